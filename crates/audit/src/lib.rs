@@ -1,0 +1,1 @@
+//! Replays traces on a plain interpreter that shares no code with the engine.

@@ -1,0 +1,40 @@
+//! Networks of timed automata, queries, traces and verdicts.
+//!
+//! Every frontend lowers to a [`Network`] and every analysis reads only that. Nothing here knows a
+//! source language: a language's peculiarity becomes a concept of this crate or is lowered away.
+//! [`network`] defines what a network means.
+
+mod answer;
+mod condition;
+mod data;
+mod diagnostic;
+mod expr;
+mod fault;
+mod id;
+pub mod network;
+mod operator;
+mod query;
+mod run;
+mod source;
+mod statement;
+mod trace;
+
+pub use answer::{Answer, Extreme, Statistics, Verdict};
+pub use condition::{ClockConstraint, Conjunct, Guard, Predicate, Relation, Test};
+pub use data::{Field, Interval, Overflow, Slot, Storage, Type, Variable};
+pub use diagnostic::{Diagnostic, Severity};
+pub use expr::{Argument, Assignment, Base, Call, Expr, Fold, Index, Place, Quantified, Yield};
+pub use fault::{Fault, FaultKind};
+pub use id::{
+    ChannelId, ClockId, EdgeId, EventId, FileId, FunctionId, Id, LocationId, ProcessId, SlotId,
+};
+pub use network::{
+    Attendance, Channel, ChannelKind, Clock, Edge, EdgeRef, Event, Interaction, Location, Network,
+    Participant, Process, Rate, Sync, Urgency,
+};
+pub use operator::{BinaryOp, UnaryOp};
+pub use query::{Direction, Ltl, Measure, Quantity, Query};
+pub use run::{Blocked, Change, Obstacle, Run, RunEnd, RunStep, State};
+pub use source::{Position, SourceFile, Sources, Span};
+pub use statement::{Function, Parameter, SetClock, Statement};
+pub use trace::{Ending, Step, Time, Trace};

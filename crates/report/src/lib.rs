@@ -1,0 +1,1 @@
+//! Verdicts, traces and diagnostics for terminals and as JSON.

@@ -1,0 +1,1 @@
+//! Compiles a network and lists the moves of a discrete state.

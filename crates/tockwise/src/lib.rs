@@ -1,0 +1,1 @@
+//! A verifier for real-time models.

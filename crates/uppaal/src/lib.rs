@@ -1,0 +1,1 @@
+//! Reads UPPAAL models: XML, XTA, TA and query files.

@@ -1,0 +1,1 @@
+//! Zones as difference bound matrices, with vector kernels.

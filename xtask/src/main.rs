@@ -1,0 +1,3 @@
+//! Tests, fixtures and benchmarks of Tockwise.
+
+fn main() {}
