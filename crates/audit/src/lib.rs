@@ -1,1 +1,21 @@
 //! Replays traces on a plain interpreter that shares no code with the engine.
+//!
+//! [`Interpreter`] is a second reading of [`tockwise_ir::network`], on single states with exact
+//! rational clocks. [`replay`] uses it to accept or reject the evidence for a verdict.
+
+mod candidate;
+mod deadlock;
+mod eval;
+mod execute;
+mod interpreter;
+mod moves;
+mod obstacle;
+mod operator;
+mod rejection;
+mod replay;
+mod time;
+
+pub use interpreter::{Evaluated, Interpreter};
+pub use moves::Move;
+pub use rejection::{Flaw, Limit, Rejection};
+pub use replay::replay;

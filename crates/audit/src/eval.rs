@@ -1,0 +1,262 @@
+//! Expressions and conditions.
+
+use std::borrow::Cow;
+
+use tockwise_ir::{
+    Assignment, Base, BinaryOp, ClockConstraint, Conjunct, Expr, Fault, FaultKind, Fold, Id,
+    Network, Overflow, Place, Quantified, Relation, SlotId, Span, State, Test, Time, Yield,
+};
+
+use crate::{Evaluated, Limit, operator, time};
+
+/// Why an evaluation has no result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stop {
+    Fault(Fault),
+    Limit(Limit),
+}
+
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+/// Turns what went wrong into a fault at `span`.
+pub(crate) fn at(span: Span) -> impl Fn(FaultKind) -> Stop {
+    move |kind| Stop::Fault(Fault { kind, span })
+}
+
+/// Tells the model's own faults from the limits of the interpreter.
+pub(crate) fn settle<T>(result: Result<T, Stop>) -> Result<Evaluated<T>, Limit> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(Stop::Fault(fault)) => Ok(Err(fault)),
+        Err(Stop::Limit(limit)) => Err(limit),
+    }
+}
+
+/// Finds out how much longer or shorter a delay would have to be to change a comparison.
+pub(crate) struct Watch<'a> {
+    /// Whether each clock would be greater after a longer delay.
+    pub running: Vec<bool>,
+    /// The changes of the delay at which some comparison made so far has equal sides.
+    pub crossings: &'a mut Vec<Time>,
+}
+
+/// Reads a state, and writes to a copy of it.
+pub(crate) struct Evaluator<'a> {
+    pub network: &'a Network,
+    pub state: Cow<'a, State>,
+    pub watch: Option<Watch<'a>>,
+    rounds: u32,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(network: &'a Network, state: &'a State) -> Self {
+        Self::watched(network, state, None)
+    }
+
+    pub fn watched(network: &'a Network, state: &'a State, watch: Option<Watch<'a>>) -> Self {
+        Self {
+            network,
+            state: Cow::Borrowed(state),
+            watch,
+            rounds: 0,
+        }
+    }
+
+    /// Starts a guard, update or predicate, each of which may take the full number of rounds.
+    pub fn afresh(&mut self) -> &mut Self {
+        self.rounds = 0;
+        self
+    }
+
+    pub fn count_round(&mut self) -> Result<(), Limit> {
+        self.rounds += 1;
+        if self.rounds > Network::MAX_LOOP_ROUNDS {
+            return Err(Limit::LoopRounds);
+        }
+        Ok(())
+    }
+
+    /// The position of the first conjunct that does not hold.
+    pub fn first_false(&mut self, guard: &[Conjunct]) -> Result<Option<usize>, Stop> {
+        for (position, conjunct) in guard.iter().enumerate() {
+            if let Some(when) = &conjunct.when
+                && !self.truth(when)?
+            {
+                continue;
+            }
+            let holds = match &conjunct.test {
+                Test::Data(expr) => self.truth(expr)?,
+                Test::Clock(constraint) => self.compare(constraint)?,
+            };
+            if !holds {
+                return Ok(Some(position));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn compare(&mut self, constraint: &ClockConstraint) -> Result<bool, Stop> {
+        let clock = self.place(&constraint.clock)?.index();
+        let minus = constraint.minus.as_ref().map(|minus| self.place(minus));
+        let minus = minus.transpose()?.map(Id::index);
+        let bound = Time::from_integer(self.value(&constraint.bound)?.into());
+        let mut left = self.state.clocks[clock];
+        if let Some(minus) = minus {
+            left = time::add(left, -self.state.clocks[minus])?;
+        }
+        if let Some(watch) = &mut self.watch {
+            let falls = minus.is_some_and(|minus| watch.running[minus]);
+            match (watch.running[clock], falls) {
+                (true, false) => watch.crossings.push(time::add(bound, -left)?),
+                (false, true) => watch.crossings.push(time::add(left, -bound)?),
+                _ => {}
+            }
+        }
+        Ok(match constraint.relation {
+            Relation::Less => left < bound,
+            Relation::LessOrEqual => left <= bound,
+            Relation::Equal => left == bound,
+            Relation::GreaterOrEqual => left >= bound,
+            Relation::Greater => left > bound,
+        })
+    }
+
+    pub fn truth(&mut self, expr: &Expr) -> Result<bool, Stop> {
+        Ok(self.value(expr)? != 0)
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Result<i32, Stop> {
+        Ok(match expr {
+            Expr::Const(value) => *value,
+            Expr::Load(place) => {
+                let slot = self.place(place)?;
+                self.load(slot)
+            }
+            Expr::SlotAddress(place) => self.place(place)?.index() as i32,
+            Expr::ClockAddress(place) => self.place(place)?.index() as i32,
+            Expr::At(process, location) => {
+                (self.state.locations[process.index()] == *location).into()
+            }
+            Expr::Unary(op, operand, span) => {
+                operator::unary(*op, self.value(operand)?).map_err(at(*span))?
+            }
+            Expr::Binary(op, operands, span) => {
+                let (left, right) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                operator::binary(*op, left, right).map_err(at(*span))?
+            }
+            Expr::And(parts) => (!self.any_is(false, parts)?).into(),
+            Expr::Or(parts) => self.any_is(true, parts)?.into(),
+            Expr::Conditional(parts) => {
+                let [condition, then, otherwise] = &**parts;
+                let holds = self.truth(condition)?;
+                self.value(if holds { then } else { otherwise })?
+            }
+            Expr::Assign(assignment) => self.assign(assignment)?,
+            Expr::Call(call) => self.call(call)?,
+            Expr::Quantified(quantified) => self.quantify(quantified)?,
+            Expr::SameSlots(places, len) => {
+                let (left, right) = (self.place(&places[0])?, self.place(&places[1])?);
+                (self.load_run(left, *len) == self.load_run(right, *len)).into()
+            }
+            Expr::After(statements, result) => {
+                self.run(statements)?;
+                self.value(result)?
+            }
+        })
+    }
+
+    pub fn place<I: Id>(&mut self, place: &Place<I>) -> Result<I, Stop> {
+        let mut id = match &place.base {
+            Base::Fixed(id) => *id,
+            Base::Computed(address, offset) => {
+                I::new(self.value(address)? as usize).plus(*offset as usize)
+            }
+        };
+        for index in &place.indices {
+            let (value, range) = (self.value(&index.value)?, index.range);
+            if value < range.low || value > range.high {
+                return Err(at(index.span)(FaultKind::BadIndex { value, range }));
+            }
+            id = id.plus(value.abs_diff(range.low) as usize * index.stride as usize);
+        }
+        Ok(id)
+    }
+
+    pub fn load(&self, slot: SlotId) -> i32 {
+        self.state.values[slot.index()]
+    }
+
+    pub fn load_run(&self, first: SlotId, len: u32) -> &[i32] {
+        &self.state.values[first.index()..][..len as usize]
+    }
+
+    /// Starts a round of a loop over a bound variable.
+    pub fn bind(&mut self, slot: SlotId, value: i32) -> Result<(), Limit> {
+        self.state.to_mut().values[slot.index()] = value;
+        self.count_round()
+    }
+
+    /// A value out of range stops the evaluation; [`disabling_slot`] tells what that means.
+    pub fn store(&mut self, slot: SlotId, value: i32, span: Span) -> Result<(), Stop> {
+        let range = self.network.slots[slot].range;
+        if value < range.low || value > range.high {
+            return Err(at(span)(FaultKind::OutOfRange { slot, value }));
+        }
+        self.state.to_mut().values[slot.index()] = value;
+        Ok(())
+    }
+
+    fn any_is(&mut self, wanted: bool, parts: &[Expr]) -> Result<bool, Stop> {
+        for part in parts {
+            if self.truth(part)? == wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn assign(&mut self, assignment: &Assignment) -> Result<i32, Stop> {
+        let slot = self.place(&assignment.target)?;
+        let mut new = self.value(&assignment.value)?;
+        let old = self.load(slot);
+        if let Some(op) = assignment.op {
+            new = operator::binary(op, old, new).map_err(at(assignment.span))?;
+        }
+        self.store(slot, new, assignment.span)?;
+        Ok(match assignment.yields {
+            Yield::New => new,
+            Yield::Old => old,
+        })
+    }
+
+    fn quantify(&mut self, quantified: &Quantified) -> Result<i32, Stop> {
+        let mut sum = 0;
+        for bound in quantified.range.low..=quantified.range.high {
+            self.bind(quantified.slot, bound)?;
+            match (quantified.fold, self.value(&quantified.body)?) {
+                (Fold::All, 0) => return Ok(0),
+                (Fold::All, _) | (Fold::Any, 0) => {}
+                (Fold::Any, _) => return Ok(1),
+                (Fold::Sum, term) => {
+                    sum =
+                        operator::binary(BinaryOp::Add, sum, term).map_err(at(quantified.span))?;
+                }
+            }
+        }
+        Ok(if quantified.fold == Fold::All { 1 } else { sum })
+    }
+}
+
+/// The slot whose range `fault` broke, if that disables a move instead of making it faulty.
+pub(crate) fn disabling_slot(network: &Network, fault: Fault) -> Option<SlotId> {
+    match fault.kind {
+        FaultKind::OutOfRange { slot, .. } if network.slots[slot].overflow == Overflow::Disable => {
+            Some(slot)
+        }
+        _ => None,
+    }
+}

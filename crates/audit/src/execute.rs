@@ -1,0 +1,139 @@
+//! Statements and calls.
+
+use tockwise_ir::{Argument, Call, FaultKind, Id, SetClock, SlotId, Span, Statement, Time};
+
+use crate::eval::{Evaluator, Stop, at};
+use crate::time;
+
+/// Where control goes after a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return,
+}
+
+impl Flow {
+    /// Where control goes after a loop, if a round that ended in this way is its last.
+    fn leaves_loop(self) -> Option<Self> {
+        match self {
+            Self::Next | Self::Continue => None,
+            Self::Break => Some(Self::Next),
+            Self::Return => Some(Self::Return),
+        }
+    }
+}
+
+impl Evaluator<'_> {
+    pub fn run(&mut self, statements: &[Statement]) -> Result<Flow, Stop> {
+        for statement in statements {
+            let flow = self.execute(statement)?;
+            if flow != Flow::Next {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn execute(&mut self, statement: &Statement) -> Result<Flow, Stop> {
+        match statement {
+            Statement::Eval(expr) => _ = self.value(expr)?,
+            Statement::Copy {
+                target,
+                source,
+                len,
+                span,
+            } => {
+                let (target, source) = (self.place(target)?, self.place(source)?);
+                let values = self.load_run(source, *len).to_vec();
+                self.store_run(target, &values, *span)?;
+            }
+            Statement::SetClock(set) => self.set_clock(set)?,
+            Statement::If(condition, then, otherwise) => {
+                let holds = self.truth(condition)?;
+                return self.run(if holds { then } else { otherwise });
+            }
+            Statement::Loop {
+                condition,
+                skip_first_test,
+                body,
+                step,
+                ..
+            } => {
+                let mut untested = *skip_first_test;
+                while std::mem::take(&mut untested) || self.truth(condition)? {
+                    self.count_round()?;
+                    if let Some(flow) = self.run(body)?.leaves_loop() {
+                        return Ok(flow);
+                    }
+                    self.run(step)?;
+                }
+            }
+            Statement::ForEach {
+                slot, range, body, ..
+            } => {
+                for value in range.low..=range.high {
+                    self.bind(*slot, value)?;
+                    if let Some(flow) = self.run(body)?.leaves_loop() {
+                        return Ok(flow);
+                    }
+                }
+            }
+            Statement::Break => return Ok(Flow::Break),
+            Statement::Continue => return Ok(Flow::Continue),
+            Statement::Return => return Ok(Flow::Return),
+            Statement::Assert(condition, span) => {
+                if !self.truth(condition)? {
+                    return Err(at(*span)(FaultKind::Assertion));
+                }
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn set_clock(&mut self, set: &SetClock) -> Result<(), Stop> {
+        let clock = self.place(&set.clock)?;
+        let from = set.from.as_ref().map(|from| self.place(from)).transpose()?;
+        let value = self.value(&set.value)?;
+        if value < 0 {
+            return Err(at(set.span)(FaultKind::NegativeClock(clock)));
+        }
+        let copied = from.map_or(Time::ZERO, |from| self.state.clocks[from.index()]);
+        self.state.to_mut().clocks[clock.index()] =
+            time::add(copied, Time::from_integer(value.into()))?;
+        if let Some(watch) = &mut self.watch {
+            watch.running[clock.index()] = from.is_some_and(|from| watch.running[from.index()]);
+        }
+        Ok(())
+    }
+
+    pub fn call(&mut self, call: &Call) -> Result<i32, Stop> {
+        let function = &self.network.functions[call.function];
+        let mut arguments = Vec::new();
+        for (argument, parameter) in call.arguments.iter().zip(&function.parameters) {
+            arguments.push(match argument {
+                Argument::Value(expr) => vec![self.value(expr)?],
+                Argument::Copy(place) => {
+                    let first = self.place(place)?;
+                    self.load_run(first, parameter.len).to_vec()
+                }
+            });
+        }
+        for (values, parameter) in arguments.iter().zip(&function.parameters) {
+            self.store_run(parameter.first, values, call.span)?;
+        }
+        match (self.run(&function.body)?, function.result) {
+            (_, None) => Ok(0),
+            (Flow::Return, Some(result)) => Ok(self.load(result)),
+            (_, Some(_)) => Err(at(function.span)(FaultKind::NoResult)),
+        }
+    }
+
+    fn store_run(&mut self, first: SlotId, values: &[i32], span: Span) -> Result<(), Stop> {
+        for (offset, &value) in values.iter().enumerate() {
+            self.store(first.plus(offset), value, span)?;
+        }
+        Ok(())
+    }
+}

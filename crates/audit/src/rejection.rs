@@ -1,0 +1,90 @@
+//! Why a trace is not evidence.
+
+use thiserror::Error;
+
+/// The first flaw in a trace.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error("after {steps} valid steps, {flaw}")]
+pub struct Rejection {
+    /// How many steps replayed before it.
+    pub steps: usize,
+    /// What is wrong.
+    pub flaw: Flaw,
+}
+
+/// What the interpreter cannot work out. It says nothing about the model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+pub enum Limit {
+    /// See [`Network::MAX_LOOP_ROUNDS`](tockwise_ir::Network::MAX_LOOP_ROUNDS).
+    #[error("an evaluation takes too many loop rounds")]
+    LoopRounds,
+    /// A time outgrew [`Time`](tockwise_ir::Time).
+    #[error("a time does not fit in a fraction of 128-bit integers")]
+    Precision,
+}
+
+/// A way in which a start, a delay, a move or an ending is not what it claims to be.
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+pub enum Flaw {
+    /// The start is not one initial location for each process.
+    #[error("the processes are not in initial locations")]
+    NotInitial,
+    /// A delay is negative, or has no positive denominator.
+    #[error("a delay is not a non-negative fraction")]
+    BadDelay,
+    /// Time passes in an urgent or committed location of this process.
+    #[error("time passes while `{0}` is in an urgent or committed location")]
+    UrgentLocation(String),
+    /// Time passes while this urgent channel can be used.
+    #[error("time passes while the urgent channel `{0}` can be used")]
+    UrgentChannel(String),
+    /// An invariant is false at the start, after a delay or after a move.
+    #[error("the invariant `{text}` of `{process}` does not hold")]
+    Invariant {
+        /// Whose it is.
+        process: String,
+        /// The false conjunct.
+        text: String,
+    },
+    /// A process or edge number is beyond its table.
+    #[error("a move names an edge that does not exist")]
+    NoSuchEdge,
+    /// An edge of this process does not leave its location.
+    #[error("`{0}` takes an edge that does not leave its location")]
+    WrongSource(String),
+    /// A guard is false.
+    #[error("the guard `{text}` of `{process}` does not hold")]
+    Guard {
+        /// Whose it is.
+        process: String,
+        /// The false conjunct.
+        text: String,
+    },
+    /// The edges are enabled, but one is missing, surplus, out of order or on another channel.
+    #[error("the edges do not make up a whole synchronisation")]
+    NotACandidate,
+    /// The move passes over this committed process.
+    #[error("`{0}` is committed, but the move includes no committed process")]
+    Committed(String),
+    /// A store outside the range of this slot disables the move.
+    #[error("the move is disabled by a store outside the range of `{0}`")]
+    Disabled(String),
+    /// Another move has a higher priority.
+    #[error("the move is blocked by one of higher priority")]
+    Blocked,
+    /// An evaluation is invalid where the trace does not say so.
+    #[error("an evaluation is invalid: {0}")]
+    Fault(String),
+    /// Every evaluation is valid where the trace says that one is not.
+    #[error("the claimed invalid evaluation does not occur")]
+    NoFault,
+    /// The last state does not settle the query.
+    #[error("the last state does not settle the query")]
+    NotAWitness,
+    /// No single state settles a query of this kind.
+    #[error("no single state can settle this kind of query")]
+    WrongEnding,
+    /// The replay could not be finished.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}

@@ -1,0 +1,93 @@
+//! Delays.
+
+use num_traits::CheckedAdd;
+use tockwise_ir::{ChannelId, ProcessId, State, Time, Urgency};
+
+use crate::candidate::extent;
+use crate::eval::{Evaluator, settle};
+use crate::{Flaw, Interpreter, Limit};
+
+pub(crate) fn add(a: Time, b: Time) -> Result<Time, Limit> {
+    // Most times are whole, and reducing a fraction costs more than all the rest of a step.
+    let sum = if a.is_integer() && b.is_integer() {
+        i128::checked_add(*a.numer(), *b.numer()).map(Time::from_integer)
+    } else {
+        a.checked_add(&b)
+    };
+    sum.ok_or(Limit::Precision)
+}
+
+/// `state` after `delay`, whether or not that is allowed.
+pub(crate) fn advance(state: &State, running: &[bool], delay: Time) -> Result<State, Limit> {
+    let mut later = state.clone();
+    for (clock, &runs) in later.clocks.iter_mut().zip(running) {
+        if runs {
+            *clock = add(*clock, delay)?;
+        }
+    }
+    Ok(later)
+}
+
+/// What keeps time from passing at all.
+pub(crate) enum Halt {
+    Location(ProcessId),
+    Channel(ChannelId),
+}
+
+impl Interpreter<'_> {
+    /// The state after `delay`, if that much time may pass.
+    pub fn delay(&self, state: &State, delay: Time) -> Result<State, Flaw> {
+        if *delay.numer() < 0 || *delay.denom() <= 0 {
+            return Err(Flaw::BadDelay);
+        }
+        if *delay.numer() == 0 {
+            return Ok(state.clone());
+        }
+        match self.halt(state)? {
+            Some(Halt::Location(process)) => return Err(Flaw::UrgentLocation(self.name(process))),
+            Some(Halt::Channel(channel)) => {
+                return Err(Flaw::UrgentChannel(
+                    self.network.channels[channel].name.clone(),
+                ));
+            }
+            None => {}
+        }
+        let later = advance(state, &self.running(state)?, delay)?;
+        // Invariants are convex and clocks move in a straight line, so the two ends speak for all.
+        match settle(self.first_breach(&mut Evaluator::new(self.network, &later)))? {
+            Ok(None) => Ok(later),
+            Ok(Some(breach)) => Err(self.broken(breach)),
+            Err(fault) => Err(self.unclaimed(fault)),
+        }
+    }
+
+    /// For each clock, whether it advances while time passes in `state`.
+    ///
+    /// # Panics
+    ///
+    /// If a rate is faulty, which it is in no state.
+    pub fn running(&self, state: &State) -> Result<Vec<bool>, Limit> {
+        let running = settle(self.running_clocks(&mut Evaluator::new(self.network, state)))?;
+        Ok(running.expect("rates are read on entering a state, and depend on no clock"))
+    }
+
+    pub(crate) fn halt(&self, state: &State) -> Result<Option<Halt>, Limit> {
+        let hurries = |&process: &_| self.location(state, process).urgency != Urgency::Normal;
+        if let Some(process) = self.processes().find(hurries) {
+            return Ok(Some(Halt::Location(process)));
+        }
+        if !self.has_urgent_channels {
+            return Ok(None);
+        }
+        let urgent = self.edges(state).filter(|&at| {
+            extent(self.network.edge(at))
+                .is_some_and(|channels| self.network.channels[*channels.start()].urgent)
+        });
+        let offers = self.offers(&mut Evaluator::new(self.network, state), urgent)?;
+        let families = self.families(state, &offers);
+        Ok(families
+            .first()
+            .and_then(|family| family.channel)
+            .map(Halt::Channel))
+    }
+}
