@@ -1,1 +1,15 @@
 //! Verdicts, traces and diagnostics for terminals and as JSON.
+
+mod deadlock;
+mod diagnostic;
+mod json;
+mod listing;
+mod names;
+mod outcome;
+mod terminal;
+mod trace;
+
+pub use diagnostic::diagnostic;
+pub use json::write_json;
+pub use outcome::{Outcome, write_outcome};
+pub use terminal::{Style, printable};

@@ -1,0 +1,59 @@
+//! What the terminal and JSON both call things.
+
+use tockwise_ir::{
+    Change, ClockId, Extreme, Id, Network, Relation, SlotId, Span, State, Storage, Verdict,
+};
+
+/// The word for a verdict, and its reason.
+pub(crate) fn verdict(verdict: &Verdict) -> (&'static str, Option<&str>) {
+    match verdict {
+        Verdict::Satisfied => ("satisfied", None),
+        Verdict::Violated => ("violated", None),
+        Verdict::Unknown(reason) => ("unknown", Some(reason)),
+        Verdict::Unsupported(reason) => ("unsupported", Some(reason)),
+        Verdict::Error(reason) => ("error", Some(reason)),
+    }
+}
+
+pub(crate) fn bound(extreme: Extreme) -> String {
+    match extreme {
+        Extreme::Empty => "empty".to_owned(),
+        Extreme::Unbounded => "unbounded".to_owned(),
+        Extreme::Bound(relation, value) => {
+            let symbol = match relation {
+                Relation::Less => "<",
+                Relation::LessOrEqual => "<=",
+                Relation::Equal => "==",
+                Relation::GreaterOrEqual => ">=",
+                Relation::Greater => ">",
+            };
+            format!("{symbol} {value}")
+        }
+    }
+}
+
+/// `span`, unless it is the one that stands for nowhere.
+pub(crate) fn located(span: Span) -> Option<Span> {
+    (span != Span::default()).then_some(span)
+}
+
+/// The name of each process, with that of its location.
+pub(crate) fn locations<'a>(
+    network: &'a Network,
+    state: &State,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let pairs = network.processes.iter().zip(&state.locations);
+    pairs.map(|(process, &location)| (&*process.name, &*process.locations[location].name))
+}
+
+/// Every variable and clock of `state`, as if it had just been set.
+pub(crate) fn contents(network: &Network, state: &State) -> Vec<Change> {
+    let slots = network.slots.iter().zip(&state.values).enumerate();
+    let variables = slots
+        .filter(|(_, (slot, _))| matches!(slot.storage, Storage::State | Storage::Meta))
+        .map(|(index, (_, &value))| Change::Slot(SlotId::new(index), value));
+    let clocks = state.clocks.iter().enumerate();
+    variables
+        .chain(clocks.map(|(index, &value)| Change::Clock(ClockId::new(index), value)))
+        .collect()
+}

@@ -1,0 +1,90 @@
+//! The answer to one query, for a terminal.
+
+use std::io;
+
+use tockwise_ir::{Answer, Extreme, Network, Run, Sources, Statistics, Verdict};
+
+use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};
+use crate::trace::TraceWriter;
+use crate::{Style, names};
+
+/// A query and its audited answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The query, on one line.
+    pub query: String,
+    /// The texts of its `sup` or `inf` expressions.
+    pub quantities: Vec<String>,
+    /// What is known about it.
+    pub answer: Answer<Run>,
+}
+
+/// Writes the verdict line of `outcome`, its reason, bounds and warnings, and perhaps its trace.
+pub fn write_outcome(
+    out: &mut impl io::Write,
+    network: &Network,
+    sources: &Sources,
+    outcome: &Outcome,
+    show_trace: bool,
+    style: Style,
+) -> io::Result<()> {
+    let answer = &outcome.answer;
+    let (word, reason) = names::verdict(&answer.verdict);
+    let look = match answer.verdict {
+        Verdict::Satisfied => GOOD,
+        Verdict::Violated | Verdict::Error(_) => BAD,
+        Verdict::Unknown(_) | Verdict::Unsupported(_) => DOUBTFUL,
+    };
+    let (word, query) = (
+        style.paint(look, format!("{word:<11}")),
+        style.paint(PLAIN, &outcome.query),
+    );
+    match effort(&answer.statistics) {
+        Some(effort) => writeln!(out, "{word} {query}  {}", style.paint(FAINT, effort))?,
+        None => writeln!(out, "{word} {query}")?,
+    }
+    let mut detail = |text: String| writeln!(out, "{:11} {text}", "");
+    for line in reason.into_iter().flat_map(str::lines) {
+        detail(style.paint(PLAIN, line))?;
+    }
+    for (quantity, &extreme) in outcome.quantities.iter().zip(&answer.extremes) {
+        let text = match extreme {
+            Extreme::Empty => format!("{quantity} has no value: no reachable state counts"),
+            Extreme::Unbounded => format!("{quantity} is unbounded"),
+            Extreme::Bound(..) => format!("{quantity} {}", names::bound(extreme)),
+        };
+        detail(style.paint(STRONG, text))?;
+    }
+    for warning in &answer.warnings {
+        detail(format!(
+            "{} {}",
+            style.paint(DOUBTFUL, "warning:"),
+            style.paint(PLAIN, warning)
+        ))?;
+    }
+    match &answer.evidence {
+        Some(run) if show_trace => TraceWriter::new(out, network, sources, run, style).write(),
+        _ => Ok(()),
+    }
+}
+
+/// `(1,234 states, 56 ms)`, if there was a search.
+fn effort(statistics: &Statistics) -> Option<String> {
+    let states = match statistics.stored_states {
+        0 => return None,
+        1 => "1 state".to_owned(),
+        count => format!("{} states", thousands(count)),
+    };
+    Some(match statistics.elapsed.as_millis() {
+        0 => format!("({states}, <1 ms)"),
+        millis @ 1..1000 => format!("({states}, {millis} ms)"),
+        _ => format!("({states}, {:.1} s)", statistics.elapsed.as_secs_f64()),
+    })
+}
+
+fn thousands(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", thousands(count / 1000), count % 1000),
+    }
+}
