@@ -1,59 +1,53 @@
-//! A loaded model and its queries.
-#![allow(missing_docs, unused_variables)]
-use tockwise_ir::*;
+//! A loaded model, against which queries are resolved.
 
-#[derive(Clone, Debug, Default)]
-pub struct Scope {}
-impl Scope {
-    pub fn add_integer(
-        &mut self,
-        name: &str,
-        first: SlotId,
-        range: Interval,
-        array_len: Option<u32>,
-    ) {
-    }
-    pub fn add_clock(&mut self, name: &str, first: ClockId, array_len: Option<u32>) {}
-    pub fn add_process(&mut self, id: ProcessId, process: &Process) {}
-    pub fn add_proposition(&mut self, name: &str, holds: Expr) {}
-}
+use tockwise_ir::{Diagnostic, Network, Query, Severity};
+
+use crate::lower::Lowerer;
+use crate::syntax::Reader;
+use crate::{QueryText, Scope};
+
+/// `-D NAME=VALUE`
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Definition {
+    /// The constant to set.
     pub name: String,
+    /// Its value, as typed.
     pub value: String,
 }
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct QueryText {
-    pub text: String,
-    pub comment: Option<String>,
-}
-impl QueryText {
-    pub fn whole(sources: &Sources, file: FileId) -> Self {
-        Self {
-            text: sources.file(file).text.clone(),
-            comment: None,
-        }
-    }
-}
+
+/// What a frontend makes of a file.
 #[derive(Clone, Debug)]
 pub struct Model {
+    /// The automata.
     pub network: Network,
+    /// The names that queries may use.
     pub scope: Scope,
+    /// The queries saved with it, blank ones left out.
     pub queries: Vec<QueryText>,
+    /// Its warnings, and whatever makes it unsupported or unsound.
     pub diagnostics: Vec<Diagnostic>,
 }
+
 impl Model {
+    /// Parses a query and resolves its names, which may add scratch slots to the network.
+    ///
+    /// Warnings about a query that resolves are appended to [`Self::diagnostics`].
     pub fn resolve(&mut self, query: &QueryText) -> Result<Query, Vec<Diagnostic>> {
-        Err(vec![Diagnostic::unsupported(
-            None,
-            "queries are not read yet",
-        )])
+        let mut reader = Reader::new(self.scope.binding);
+        let written = reader.query(&query.source).map_err(|error| vec![error])?;
+        let mut lowerer = Lowerer::new(&mut self.network, &mut self.scope);
+        let lowered = lowerer.query(&written, &query.source);
+        let mut diagnostics = lowerer.finish();
+        let sound = diagnostics
+            .iter()
+            .all(|diagnostic| diagnostic.severity == Severity::Warning);
+        diagnostics.append(&mut reader.warnings);
+        match lowered {
+            Ok(query) if sound => {
+                self.diagnostics.append(&mut diagnostics);
+                Ok(query)
+            }
+            _ => Err(diagnostics),
+        }
     }
-}
-pub fn read_query_file(sources: &Sources, file: FileId) -> Result<Vec<QueryText>, Vec<Diagnostic>> {
-    Err(vec![Diagnostic::unsupported(
-        None,
-        "query files are not read yet",
-    )])
 }

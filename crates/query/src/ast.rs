@@ -1,0 +1,198 @@
+//! Expressions, types and queries as written.
+
+use tockwise_ir::{BinaryOp, Direction, Fold, Span, UnaryOp, Yield};
+
+/// An identifier.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    /// Its spelling.
+    pub text: String,
+    /// Its place.
+    pub span: Span,
+}
+
+/// An operator with its operands, or a leaf.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expression {
+    /// What it is.
+    pub kind: Kind,
+    /// As many as its kind says, from left to right.
+    pub operands: Vec<Expression>,
+    /// Its text, with any brackets round it.
+    pub span: Span,
+    pub(crate) height: u32,
+}
+
+impl Expression {
+    /// An expression without operands.
+    pub fn leaf(kind: Kind, span: Span) -> Self {
+        Self {
+            kind,
+            operands: Vec::new(),
+            span,
+            height: 1,
+        }
+    }
+
+    /// Whether `test` is true of it or of any operand within it.
+    pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.operands.iter().any(|operand| operand.any(test))
+    }
+}
+
+/// The forms of expression. `a`, `b` and `c` stand for the operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A whole number, which may not fit in 32 bits.
+    Integer(i64),
+    /// `true` or `false`
+    Boolean(bool),
+    /// A number with a point or an exponent.
+    Real,
+    /// Text in quotes.
+    String,
+    /// An identifier.
+    Name(Name),
+    /// `a[b]`
+    Index,
+    /// `a.name`
+    Member(Name),
+    /// `a(b, …)`
+    Call,
+    /// `a'`
+    Rate,
+    /// `spawn a`
+    Spawn,
+    /// `-a` or `!a`
+    Unary(UnaryOp),
+    /// `a op b`
+    Binary(BinaryOp),
+    /// `a && b && …`
+    And,
+    /// `a || b || …`
+    Or,
+    /// `a imply b`
+    Imply,
+    /// `a xor b`
+    Xor,
+    /// `a ? b : c`
+    Conditional,
+    /// `a = b` or `a op= b`
+    Assign(Option<BinaryOp>),
+    /// `++a`, `a--` and so on.
+    Step(BinaryOp, Yield),
+    /// `forall (name : type) a`, or the same with `exists` or `sum`.
+    Quantified(Fold, Box<Binder>),
+    /// An operator that only `ltl` has.
+    Temporal(Temporal),
+}
+
+/// The operators that only `ltl` has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Temporal {
+    /// `[] a`
+    Always,
+    /// `<> a`
+    Eventually,
+    /// `X a`
+    Next,
+    /// `a U b`
+    Until,
+    /// `a W b`
+    WeakUntil,
+    /// `a V b` or `a R b`
+    Release,
+    /// `a <-> b`
+    Equivalent,
+}
+
+/// `name : type`
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Binder {
+    /// The name bound.
+    pub name: Name,
+    /// The values that it takes.
+    pub domain: TypeSpec,
+}
+
+/// A type as written before a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TypeSpec {
+    /// Its prefixes.
+    pub qualifiers: Vec<Qualifier>,
+    /// The rest.
+    pub base: BaseType,
+    /// Its text.
+    pub span: Span,
+}
+
+/// A prefix of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Qualifier {
+    /// `const`
+    Const,
+    /// `meta`
+    Meta,
+    /// `urgent`
+    Urgent,
+    /// `broadcast`
+    Broadcast,
+    /// `hybrid`
+    Hybrid,
+}
+
+/// A type without its prefixes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BaseType {
+    /// `int` or `int[low, high]`
+    Int(Option<Box<[Expression; 2]>>),
+    /// `scalar[size]`
+    Scalar(Box<Expression>),
+    /// `bool`
+    Bool,
+    /// `clock`
+    Clock,
+    /// `chan`
+    Channel,
+    /// `void`
+    Void,
+    /// `struct { … }`
+    Record(Vec<(TypeSpec, Vec<Declarator>)>),
+    /// The name of a type.
+    Named(Name),
+}
+
+/// A name being declared, with the dimensions after it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declarator {
+    /// The name.
+    pub name: Name,
+    /// Its dimensions, the outermost first.
+    pub dimensions: Vec<Dimension>,
+}
+
+/// What stands between the brackets of an array declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    /// A size, or the name of a type.
+    Size(Expression),
+    /// A type that is spelt out.
+    Type(TypeSpec),
+}
+
+/// A query as written.
+#[derive(Debug)]
+pub(crate) enum Query {
+    Path(fn(tockwise_ir::Predicate) -> tockwise_ir::Query, Expression),
+    LeadsTo {
+        trigger: Expression,
+        deadline: Option<Expression>,
+        response: Expression,
+    },
+    Measure {
+        direction: Direction,
+        among: Option<Expression>,
+        quantities: Vec<Expression>,
+    },
+    Ltl(Expression),
+}

@@ -1,0 +1,175 @@
+//! From queries as written to queries of the IR.
+
+use tockwise_ir::{Expr, Fold, Ltl, Measure, Predicate, Quantity, Query, UnaryOp};
+
+use super::condition::{Condition, Junction};
+use super::quantifier::balanced;
+use super::{Lowered, Lowerer, Reported, Value, all};
+use crate::Excerpt;
+use crate::ast::{self, Expression, Kind, Temporal};
+
+impl Lowerer<'_> {
+    pub(crate) fn query(&mut self, query: &ast::Query, source: &Excerpt) -> Lowered<Query> {
+        self.in_query = true;
+        self.pure = Some("a query");
+        Ok(match query {
+            ast::Query::Path(kind, predicate) => kind(self.predicate(predicate)?),
+            ast::Query::LeadsTo {
+                trigger,
+                deadline,
+                response,
+            } => {
+                let (trigger, response) = (self.predicate(trigger), self.predicate(response));
+                match deadline {
+                    Some(deadline) => {
+                        Query::BoundedResponse(trigger?, self.deadline(deadline)?, response?)
+                    }
+                    None => Query::LeadsTo(trigger?, response?),
+                }
+            }
+            ast::Query::Measure {
+                direction,
+                among,
+                quantities,
+            } => {
+                let among = among
+                    .as_ref()
+                    .map_or(Ok(Predicate::TRUE), |among| self.predicate(among));
+                let quantities = all(quantities
+                    .iter()
+                    .map(|quantity| Ok((source.quote(quantity.span), self.quantity(quantity)?))));
+                Query::Extremes(Measure {
+                    direction: *direction,
+                    among: among?,
+                    quantities: quantities?,
+                })
+            }
+            ast::Query::Ltl(formula) => Query::Ltl(self.formula(formula)?),
+        })
+    }
+
+    fn predicate(&mut self, expression: &Expression) -> Lowered<Predicate> {
+        let value = self.value(expression)?;
+        let condition = self.condition(value, expression.span)?;
+        self.state_test(condition)
+    }
+
+    fn state_test(&mut self, condition: Condition) -> Lowered<Predicate> {
+        Ok(match condition {
+            Condition::Data(expr) => Predicate::Data(expr),
+            Condition::Clock(constraint) => Predicate::Clock(*constraint),
+            Condition::Deadlock => Predicate::Deadlock,
+            Condition::Rate(rate) => return self.misplaced_rate(rate.span),
+            Condition::Not(inner) => self.state_test(*inner)?.negated(),
+            Condition::Junction(junction, parts) => {
+                let parts = all(parts.into_iter().map(|part| self.state_test(part)))?;
+                match junction {
+                    Junction::And => Predicate::And(parts),
+                    Junction::Or => Predicate::Or(parts),
+                }
+            }
+        })
+    }
+
+    fn deadline(&mut self, deadline: &Expression) -> Lowered<i32> {
+        match self.constant(deadline)? {
+            time @ 0.. => Ok(time),
+            time => self.error(
+                deadline.span,
+                format!("a deadline cannot be negative, but this is {time}"),
+            ),
+        }
+    }
+
+    fn quantity(&mut self, expression: &Expression) -> Lowered<Quantity> {
+        let sum = match self.value(expression).map(|value| self.read(value))? {
+            Value::Clocks(sum) => sum,
+            other => return self.number(other, expression.span).map(Quantity::Data),
+        };
+        match (&sum.plus[..], &sum.minus[..], sum.offset) {
+            ([clock], [], Expr::Const(0)) if let Some(clock) = clock.as_fixed() => {
+                Ok(Quantity::Clock(clock))
+            }
+            _ => {
+                self.refuse(
+                    expression.span,
+                    "measuring a clock expression other than one fixed clock",
+                );
+                Err(Reported)
+            }
+        }
+    }
+
+    fn formula(&mut self, expression: &Expression) -> Lowered<Ltl> {
+        if !expression.any(&|part| matches!(part.kind, Kind::Temporal(_))) {
+            return self.atom(expression);
+        }
+        let (fold, mut parts) = match &expression.kind {
+            Kind::Quantified(fold @ (Fold::All | Fold::Any), binder) => {
+                let (ty, range) = self.domain(&binder.domain)?;
+                (
+                    *fold,
+                    self.unroll(binder, &ty, range, |this| {
+                        this.formula(&expression.operands[0])
+                    })?,
+                )
+            }
+            Kind::And => (Fold::All, self.formulas(expression)?),
+            Kind::Or | Kind::Imply => (Fold::Any, self.formulas(expression)?),
+            Kind::Unary(UnaryOp::Not) => {
+                return Ok(Ltl::Not(Box::new(self.formula(&expression.operands[0])?)));
+            }
+            Kind::Temporal(operator) => return Ok(temporal(*operator, self.formulas(expression)?)),
+            _ => return self.atom(expression),
+        };
+        if parts.is_empty() {
+            return Ok(Ltl::Atom(Expr::Const(i32::from(fold == Fold::All))));
+        }
+        let mut first = parts.remove(0);
+        if expression.kind == Kind::Imply {
+            first = Ltl::Not(Box::new(first));
+        }
+        let join = if fold == Fold::All { Ltl::And } else { Ltl::Or };
+        balanced(first, parts, |left, right| {
+            Ok(join(Box::new([left, right])))
+        })
+    }
+
+    fn formulas(&mut self, expression: &Expression) -> Lowered<Vec<Ltl>> {
+        all(expression
+            .operands
+            .iter()
+            .map(|operand| self.formula(operand)))
+    }
+
+    fn atom(&mut self, expression: &Expression) -> Lowered<Ltl> {
+        match self.predicate(expression)? {
+            Predicate::Data(expr) => Ok(Ltl::Atom(expr)),
+            timed => {
+                let deadlock = timed.any_atom(&|atom| *atom == Predicate::Deadlock);
+                self.refuse(
+                    expression.span,
+                    if deadlock {
+                        "`deadlock` within `ltl`"
+                    } else {
+                        "a clock constraint within `ltl`"
+                    },
+                );
+                Err(Reported)
+            }
+        }
+    }
+}
+
+fn temporal(operator: Temporal, mut operands: Vec<Ltl>) -> Ltl {
+    let mut next = || operands.remove(0);
+    match operator {
+        Temporal::Always => Ltl::Always(Box::new(next())),
+        Temporal::Eventually => Ltl::Eventually(Box::new(next())),
+        Temporal::Next => Ltl::Next(Box::new(next())),
+        Temporal::Until => Ltl::Until(Box::new([next(), next()])),
+        Temporal::WeakUntil => Ltl::WeakUntil(Box::new([next(), next()])),
+        Temporal::Release => Ltl::Release(Box::new([next(), next()])),
+        Temporal::Equivalent => Ltl::Equivalent(Box::new([next(), next()])),
+    }
+}

@@ -1,0 +1,111 @@
+//! Syntax errors in a user's words.
+
+use std::ops::Range;
+
+use pest::RuleType;
+use pest::error::{Error, ErrorVariant, InputLocation};
+use tockwise_ir::{Diagnostic, Span};
+
+use crate::{Excerpt, limits};
+
+/// The refusal of a text that nests beyond [`limits::NESTING`].
+pub fn too_deep(span: Span) -> Diagnostic {
+    let limit = limits::NESTING;
+    Diagnostic::error(
+        span,
+        format!("this nests more deeply than the limit of {limit} levels"),
+    )
+}
+
+/// Explains why the bytes `range` of `text` did not parse, under any grammar that includes ours.
+pub fn syntax_error<R: RuleType>(
+    text: &Excerpt,
+    range: Range<usize>,
+    error: &Error<R>,
+) -> Diagnostic {
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    let at = range.start + at;
+    let (before, rest) = (&text.text()[range.start..at], &text.text()[at..range.end]);
+    let token = first_token(rest);
+    let span = text.span(at..at + token.len());
+    let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
+        // pest's only other complaint is that it is running out of stack.
+        return too_deep(span);
+    };
+    if rest.starts_with("/*") {
+        return Diagnostic::error(span, "this comment is never closed");
+    }
+    let found = match token {
+        "" => "the end of the text".to_owned(),
+        "'" | "\"" | "\\" => format!("`{token}`"),
+        _ => format!("`{}`", token.escape_debug()),
+    };
+    let message = match expectation(positives) {
+        Some(expected) => format!("expected {expected}, found {found}"),
+        None => format!("unexpected {found}"),
+    };
+    let nested = rest.starts_with("<>") && before.ends_with(['A', 'E'])
+        || rest.starts_with(']') && (before.ends_with("A[") || before.ends_with("E["));
+    let help = "path quantifiers cannot be nested; try `p --> q` or `ltl { … }`";
+    Diagnostic::error(span, message).with_help(nested.then(|| help.to_owned()))
+}
+
+fn first_token(text: &str) -> &str {
+    let word = text
+        .find(|c: char| !c.is_alphanumeric() && c != '_')
+        .unwrap_or(text.len());
+    &text[..word.max(text.ceil_char_boundary(1))]
+}
+
+/// Lists what could have come next.
+fn expectation<R: RuleType>(rules: &[R]) -> Option<String> {
+    let mut wanted: Vec<String> = Vec::new();
+    for description in rules
+        .iter()
+        .filter_map(|rule| describe(&format!("{rule:?}")))
+    {
+        if !wanted.contains(&description) {
+            wanted.push(description);
+        }
+    }
+    let last = wanted.pop()?;
+    Some(if wanted.is_empty() {
+        last
+    } else {
+        format!("{} or {last}", wanted.join(", "))
+    })
+}
+
+/// What to call a rule. Those that only extend something already complete go unmentioned.
+fn describe(rule: &str) -> Option<String> {
+    let description = match rule {
+        "EOI" | "operator" | "conditional" | "index" | "call" | "member" | "postfix"
+        | "dimension" | "deadline" | "reserved" | "ampersand" => return None,
+        "open_paren" | "parameter_list" => "`(`",
+        "close_paren" => "`)`",
+        "close_bracket" => "`]`",
+        "open_brace" | "among" | "block" => "`{`",
+        "close_brace" => "`}`",
+        "comma" => "`,`",
+        "colon" => "`:`",
+        "semicolon" => "`;`",
+        "equals" => "`=`",
+        "less" => "`<`",
+        "arrow" => "`->`",
+        "leads_to_arrow" => "`-->`",
+        "sync_direction" => "`!` or `?`",
+        "expression" | "expressions" | "operand" | "prefix" | "quantifier" | "fold" | "number"
+        | "group" | "boolean" | "string" | "initialiser" => "an expression",
+        "word" | "declarator" | "binder" | "variable" | "location" => "a name",
+        "type_spec" | "qualifier" | "basic_type" | "int_word" | "scalar_word" | "struct_word"
+        | "fields" => "a type",
+        "edge" => "an edge",
+        _ => {
+            return Some(match rule.strip_suffix("_word") {
+                Some(keyword) => format!("`{keyword}`"),
+                None => format!("a {}", rule.replace('_', " ")),
+            });
+        }
+    };
+    Some(description.to_owned())
+}
