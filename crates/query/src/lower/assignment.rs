@@ -1,6 +1,8 @@
 //! Stores, and the expressions that can be stored to.
 
-use tockwise_ir::{Assignment, BinaryOp, Expr, Place, SetClock, SlotId, Span, Statement, Yield};
+use tockwise_ir::{
+    Assignment, BinaryOp, Diagnostic, Expr, Place, SetClock, SlotId, Span, Statement, Yield,
+};
 
 use super::arithmetic::{CLOCK_ARITHMETIC, ClockSum};
 use super::object::Access;
@@ -33,6 +35,17 @@ pub(super) fn set(target: Place<SlotId>, value: Expr, span: Span) -> Statement {
 impl Lowerer<'_> {
     /// Lowers an expression for its effects alone.
     pub fn statement(&mut self, expression: &Expression) -> Lowered<Vec<Statement>> {
+        let acts =
+            |part: &Expression| matches!(part.kind, Kind::Assign(_) | Kind::Step(..) | Kind::Call);
+        // A lone `1` or `true` is the usual way to fill a place where nothing is to be done.
+        if !expression.any(&acts)
+            && !matches!(expression.kind, Kind::Integer(1) | Kind::Boolean(true))
+        {
+            self.report(Diagnostic::warning(
+                expression.span,
+                "this expression has no effect",
+            ));
+        }
         match expression.kind {
             Kind::Assign(_) | Kind::Step(..) => {
                 let store = self.sides(expression)?;

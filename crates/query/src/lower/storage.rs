@@ -54,7 +54,11 @@ impl Lowerer<'_> {
             clocks: network.clocks.len() as u32,
             channels: network.channels.len() as u32,
         };
-        self.spend(ty.layout().leaves, home.span)?;
+        // Each part gets its own copy of the name.
+        self.spend(
+            ty.layout().leaves * (1 + home.name.len() as u64 / 64),
+            home.span,
+        )?;
         if used as u64 + ty.layout().leaves > limits::ELEMENTS {
             let limit = limits::ELEMENTS;
             return self.bad_value(

@@ -177,6 +177,7 @@ impl<'a> Builder<'a> {
         let id = ProcessId::new(lower.network.processes.len());
         let span = self.blueprints[number].name.span;
         loop {
+            lower.spend(1, span)?;
             self.blueprints[number].used = true;
             let Blueprint {
                 parameters,
