@@ -23,8 +23,8 @@ pub(crate) use grammar::{Grammar, Rule};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
-    #[grammar = "../grammars/expression.pest"]
-    #[grammar = "../grammars/query.pest"]
+    #[grammar = "grammars/expression.pest"]
+    #[grammar = "grammars/query.pest"]
     pub struct Grammar;
 }
 

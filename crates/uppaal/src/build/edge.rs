@@ -5,7 +5,7 @@ use tockwise_query::lower::{Constraints, Lowered, Lowerer, Role};
 use tockwise_query::syntax::too_deep;
 use tockwise_query::{Symbol, limits};
 
-use super::function::effects;
+use super::statement::effects;
 use crate::ast::{self, Template};
 use crate::context;
 

@@ -11,6 +11,7 @@ mod initialiser;
 mod instance;
 mod priority;
 mod process;
+mod statement;
 mod variable;
 
 use tockwise_ir::{Diagnostic, Expr, Network, Severity};
@@ -124,7 +125,7 @@ impl<'a> Builder<'a> {
                 }
             }
             Declaration::Hook(name, updates) => {
-                if function::effects(lower, updates).is_ok_and(|statements| !statements.is_empty())
+                if statement::effects(lower, updates).is_ok_and(|statements| !statements.is_empty())
                 {
                     lower.refuse(name.span, format_args!("`{}`", name.text));
                 }

@@ -20,8 +20,8 @@ use grammar::{Grammar, Rule};
 
 mod grammar {
     #[derive(pest_derive::Parser)]
-    #[grammar = "../grammars/expression.pest"]
-    #[grammar = "../grammars/uppaal.pest"]
+    #[grammar = "grammars/expression.pest"]
+    #[grammar = "grammars/uppaal.pest"]
     pub struct Grammar;
 }
 
