@@ -294,7 +294,7 @@ fn faults_are_explained() {
 #[test]
 fn a_query_file_has_one_query_on_each_line() {
     let text = "\u{feff}// saved by hand\r\n/* unused */\r\n//NO_QUERY\r\nE<> p\r\n\r\n/*\r\nTvå rader\r\n*/\r\n\
-                A[] p && \\\r\n\tq /* still\r\nhere */ && nope // end";
+                A[] p\u{a0}&& \\\r\n\tq\u{a0}/* still\r\nhere */ && nope // end";
     let mut sources = Sources::default();
     let file = sources.add("m.q", text);
     let queries = read_query_file(&sources, file).unwrap();
