@@ -93,6 +93,17 @@ impl Network {
             .map(|(index, process)| (ProcessId::new(index), process))
     }
 
+    /// Whether two moves can differ in priority.
+    pub fn has_priorities(&self) -> bool {
+        self.channels
+            .iter()
+            .any(|channel| channel.priority != self.default_priority)
+            || self
+                .processes
+                .windows(2)
+                .any(|pair| pair[0].priority != pair[1].priority)
+    }
+
     /// Whether some location can stop a clock.
     pub fn has_stopwatches(&self) -> bool {
         let locations = self.processes.iter().flat_map(|process| &process.locations);

@@ -1,0 +1,128 @@
+//! The second half of a step: resets, the target's invariants, a delay, and extrapolation.
+
+use tockwise_ir::Id;
+use tockwise_semantics::{Move, Target};
+use tockwise_zone::{Constraint, Limits, Width, Zone};
+
+use super::{Leg, Sink, Source, Successor};
+use crate::space::Space;
+
+/// The locations and limits of the target at hand.
+pub(super) struct Arrival<'s, W: Width> {
+    space: &'s Space<'s>,
+    locations: Vec<i32>,
+    pub(super) limits: Limits<W>,
+}
+
+impl<'s, W: Width> Arrival<'s, W> {
+    pub(super) fn new(space: &'s Space<'s>) -> Self {
+        Self {
+            space,
+            locations: Vec::new(),
+            limits: Limits::new(space.clocks),
+        }
+    }
+
+    /// Gets ready for the moves of `source`.
+    #[inline]
+    pub(super) fn begin(&mut self, source: &Source<W>) {
+        self.locations.clear();
+        self.locations.extend_from_slice(source.stepper.locations());
+    }
+
+    /// Applies the resets of a move to `zone`, and runs `visit` in its target.
+    #[inline(always)]
+    pub(super) fn follow(
+        &mut self,
+        source: &Source<W>,
+        next: Move,
+        zone: &mut Zone<W>,
+        visit: impl FnOnce(&mut Self, &mut Zone<W>),
+    ) {
+        let jumps = || {
+            next.edges()
+                .iter()
+                .map(|&edge| self.space.program.jump(edge))
+        };
+        jumps().for_each(|jump| self.locations[jump.edge.process.index()] = jump.target as i32);
+        self.limits.copy_from(&source.limits);
+        for &edge in next.edges() {
+            self.space
+                .limits
+                .follow(edge, &self.locations, &mut self.limits);
+        }
+        for reset in next.resets() {
+            zone.assign(reset.clock, reset.from, reset.offset.into());
+        }
+        visit(self, zone);
+        for &edge in next.edges() {
+            let jump = self.space.program.jump(edge);
+            self.locations[jump.edge.process.index()] = jump.source as i32;
+        }
+    }
+
+    /// Lets time pass in `target` from `zone` on, and hands over what comes of it.
+    #[inline(always)]
+    pub(super) fn stay(
+        &mut self,
+        zone: &mut Zone<W>,
+        target: Target,
+        edges: &[u32],
+        sink: &mut impl Sink<W>,
+        departure: impl Fn() -> Vec<Leg>,
+    ) {
+        if !self.delay(zone, target) {
+            return;
+        }
+        let limits = &self.limits;
+        let mut hand_over = |zone: &Zone<W>, cuts: &[Constraint]| {
+            let successor = Successor {
+                key: target.key,
+                zone,
+                limits,
+                edges,
+            };
+            sink.accept(successor, || self.complete(departure(), target, cuts));
+        };
+        if self.space.diagonals.is_empty() {
+            zone.extrapolate(limits);
+            hand_over(zone, &[]);
+        } else {
+            self.space.diagonals.extrapolate(zone, limits, hand_over);
+        }
+    }
+
+    #[inline(always)]
+    fn delay(&mut self, zone: &mut Zone<W>, target: Target) -> bool {
+        for &constraint in target.invariant {
+            if constraint.right == 0 {
+                self.limits.lower_ceiling(constraint.left, constraint.bound);
+            } else if !zone.constrain(constraint) {
+                return false;
+            }
+        }
+        if target.stopped.is_empty() || !target.may_delay {
+            return zone.settle(&self.limits, target.may_delay);
+        }
+        zone.elapse(target.stopped);
+        zone.constrain_all(target.invariant.iter().copied()) && zone.settle(&self.limits, false)
+    }
+
+    fn complete(&self, mut legs: Vec<Leg>, target: Target, cuts: &[Constraint]) -> Vec<Leg> {
+        let ceilings = self
+            .locations
+            .iter()
+            .flat_map(|&l| self.space.program.ceilings(l as u32));
+        let leg = legs.last_mut().expect("a step has a leg");
+        leg.entry.extend(
+            target
+                .invariant
+                .iter()
+                .filter(|constraint| constraint.right != 0),
+        );
+        (leg.may_delay, leg.stopped) = (target.may_delay, target.stopped.to_vec());
+        leg.exit
+            .extend(ceilings.chain(target.invariant).chain(cuts));
+        legs
+    }
+}

@@ -1,0 +1,209 @@
+//! The state being expanded: its zone, its moves, and where in the zone each move can be taken.
+
+use std::ops::ControlFlow;
+
+use tockwise_ir::{Id, LocationId, ProcessId};
+use tockwise_semantics::{Abort, ClockFilter, Move, Moves, Stepper};
+use tockwise_zone::{Bound, Constraint, Limits, Width, Zone};
+
+use super::Leg;
+use super::deadlock::Escapes;
+use crate::space::Space;
+
+pub(crate) struct Source<'s, W: Width> {
+    pub(crate) space: &'s Space<'s>,
+    pub(crate) stepper: Stepper<'s>,
+    pub(crate) zone: Zone<W>,
+    pub(crate) limits: Limits<W>,
+    base: Limits<W>,
+    pub(crate) moves: Moves,
+    pub(super) escapes: Escapes<W>,
+}
+
+/// Conjunctions of constraints, one after another in one buffer.
+#[derive(Debug, Default)]
+pub(super) struct Conjunctions {
+    pub(super) constraints: Vec<Constraint>,
+    ends: Vec<usize>,
+}
+
+impl Conjunctions {
+    pub(super) fn clear(&mut self) {
+        self.constraints.clear();
+        self.ends.clear();
+    }
+
+    /// Ends the conjunction of the constraints added since the last, or drops them unless `keep`.
+    pub(super) fn close(&mut self, keep: bool) {
+        if keep {
+            self.ends.push(self.constraints.len());
+        } else {
+            self.constraints
+                .truncate(self.ends.last().copied().unwrap_or(0));
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = &[Constraint]> {
+        let start = |index: usize| {
+            index
+                .checked_sub(1)
+                .map_or(0, |previous| self.ends[previous])
+        };
+        (0..self.ends.len()).map(move |index| &self.constraints[start(index)..self.ends[index]])
+    }
+}
+
+impl<'s, W: Width> Source<'s, W> {
+    pub(crate) fn new(space: &'s Space<'s>) -> Self {
+        let base = space.limits.base(space.clocks);
+        Self {
+            space,
+            stepper: Stepper::new(&space.program),
+            zone: Zone::origin(space.clocks),
+            limits: base.clone(),
+            base,
+            moves: Moves::default(),
+            escapes: Escapes::new(space.clocks),
+        }
+    }
+
+    /// Goes to a discrete state, and works out its limits.
+    #[inline]
+    pub(super) fn enter(&mut self, key: &[u32]) {
+        self.stepper.enter(key);
+        self.limits.copy_from(&self.base);
+        self.space
+            .limits
+            .add(self.stepper.locations(), &mut self.limits);
+        self.escapes.forget();
+    }
+
+    /// Stands before an initial state, whose one move is to enter it with all clocks at 0.
+    pub(super) fn start(&mut self, key: &[u32]) -> Result<(), Abort> {
+        self.enter(key);
+        self.zone = Zone::origin(self.space.clocks);
+        self.stepper.stay(&mut self.moves)
+    }
+
+    /// Takes the zone of the state just entered, and lists its moves.
+    #[inline]
+    pub(super) fn unpack(&mut self, zone: &[u32]) -> Result<(), Abort> {
+        self.zone.unpack(&self.limits, zone);
+        self.stepper.list(&Filter(&self.zone), &mut self.moves)
+    }
+
+    /// Calls `take` for each move, with `scratch` as each convex part of the zone in which nothing
+    /// blocks it, and with the constraints besides its guard that make up that part.
+    #[inline(always)]
+    pub(super) fn for_each_unblocked(
+        &self,
+        scratch: &mut Zone<W>,
+        mut take: impl FnMut(Move, &mut Zone<W>, &[Constraint]),
+    ) {
+        if self.space.program.is_prioritised() {
+            return self.for_each_by_priority(scratch, &mut take);
+        }
+        for next in self.moves.iter() {
+            if self.cut_to_guard(next, scratch) {
+                take(next, scratch, &[]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn cut_to_guard(&self, next: Move, scratch: &mut Zone<W>) -> bool {
+        scratch.copy_from(&self.zone);
+        scratch.constrain_all(next.guard().iter().copied())
+    }
+
+    fn for_each_by_priority(
+        &self,
+        scratch: &mut Zone<W>,
+        take: &mut impl FnMut(Move, &mut Zone<W>, &[Constraint]),
+    ) {
+        let mut moves: Vec<Move> = self.moves.iter().collect();
+        moves.sort_by_key(|next| std::cmp::Reverse(next.priority()));
+        let mut blockers = Conjunctions::default();
+        for level in moves.chunk_by(|a, b| a.priority() == b.priority()) {
+            let holes: Vec<&[Constraint]> = blockers.iter().collect();
+            if holes
+                .iter()
+                .any(|hole| hole.iter().all(|&side| self.zone.entails(side)))
+            {
+                return;
+            }
+            for &next in level {
+                if !self.cut_to_guard(next, scratch) {
+                    continue;
+                }
+                if holes.is_empty() {
+                    take(next, scratch, &[]);
+                    continue;
+                }
+                _ = scratch.clone().outside::<()>(&holes, &mut |part, cuts| {
+                    scratch.copy_from(part);
+                    take(next, scratch, cuts);
+                    ControlFlow::Continue(())
+                });
+            }
+            for next in level {
+                let locations = self.stepper.locations();
+                let possible =
+                    next.enabling(&self.space.program, locations, &mut blockers.constraints);
+                blockers.close(possible);
+            }
+        }
+    }
+
+    /// The first half of the leg of a move: up to its resets, unless it is faulty.
+    pub(super) fn departure(&self, next: Move, cuts: &[Constraint]) -> Leg {
+        let program = &self.space.program;
+        let local = |(process, &number): (usize, &i32)| {
+            let first = program.location_number(ProcessId::new(process), LocationId::new(0));
+            LocationId::new((number as u32 - first) as usize)
+        };
+        let initial = if next.edges().is_empty() {
+            self.stepper.locations()
+        } else {
+            &[]
+        };
+        Leg {
+            initial: initial.iter().enumerate().map(local).collect(),
+            edges: next
+                .edges()
+                .iter()
+                .map(|&edge| program.jump(edge).edge)
+                .collect(),
+            resets: if next.target().is_ok() {
+                next.resets().to_vec()
+            } else {
+                Vec::new()
+            },
+            ..Leg::requiring(next.guard().iter().chain(cuts).copied())
+        }
+    }
+}
+
+/// Looks for a negative cycle through one or two new constraints. Bounds on single clocks all meet
+/// at the reference clock, so for them that is exact.
+struct Filter<'z, W: Width>(&'z Zone<W>);
+
+impl<W: Width> ClockFilter for Filter<'_, W> {
+    #[inline]
+    fn may_hold(&self, constraints: &[Constraint], passed: usize) -> bool {
+        let clash = |a: &Constraint, b: &Constraint| {
+            let joins = self
+                .0
+                .bound(a.right, b.left)
+                .plus(self.0.bound(b.right, a.left));
+            a.bound.plus(b.bound).plus(joins) < Bound::ZERO
+        };
+        (passed..constraints.len()).all(|index| {
+            let new = &constraints[index];
+            let mut earlier = constraints[..index]
+                .iter()
+                .filter(|old| old.left != new.left && old.right != new.right);
+            self.0.admits(*new) && !earlier.any(|old| clash(new, old))
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! Runs bytecode.
+
+use tockwise_ir::{BinaryOp, ClockId, Fault, FaultKind, Id, Network, Overflow, SlotId};
+use tockwise_zone::Constraint;
+
+use super::assembler::Role;
+use super::{Abort, Code, Image, Op, Register, STALE};
+use crate::clocks::{Reset, require, sides};
+
+/// Why code ended without a value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stop {
+    Fault(Fault),
+    /// A store disabled the move.
+    Disabled,
+    Abort(Abort),
+}
+
+/// One thread's registers, and what its code has said about clocks.
+#[derive(Debug)]
+pub(crate) struct Machine<'p> {
+    network: &'p Network,
+    image: &'p Image,
+    pub(crate) registers: Vec<i32>,
+    /// Each store to be undone, with the value that it replaced.
+    pub(crate) journal: Vec<(Register, i32)>,
+    returns: Vec<u32>,
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) resets: Vec<Reset>,
+    pub(crate) stopped: Vec<u32>,
+}
+
+impl<'p> Machine<'p> {
+    pub(crate) fn new(network: &'p Network, image: &'p Image) -> Self {
+        Self {
+            network,
+            image,
+            registers: image.registers.clone(),
+            journal: Vec::new(),
+            returns: Vec::new(),
+            constraints: Vec::new(),
+            resets: Vec::new(),
+            stopped: Vec::new(),
+        }
+    }
+
+    /// Writes a register so that [`undo`](Self::undo) takes it back.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, register: Register, value: i32) {
+        let old = std::mem::replace(&mut self.registers[register as usize], value);
+        self.journal.push((register, old));
+    }
+
+    #[inline]
+    pub(crate) fn undo(&mut self) {
+        while let Some((register, old)) = self.journal.pop() {
+            self.registers[register as usize] = old;
+        }
+    }
+
+    pub(crate) fn run(&mut self, code: Code) -> Result<i32, Stop> {
+        let ops = self.image.ops.as_slice();
+        let mut next = code.0 as usize;
+        let mut rounds = 0;
+        self.returns.clear();
+        loop {
+            let at = next;
+            next += 1;
+            macro_rules! register {
+                ($index:expr) => {
+                    self.registers[$index as usize]
+                };
+            }
+            macro_rules! valid {
+                ($result:expr) => {
+                    match $result {
+                        Ok(value) => value,
+                        Err(kind) => return Err(self.fault(kind, at)),
+                    }
+                };
+            }
+            macro_rules! jump_if {
+                ($condition:expr, $to:expr) => {
+                    if $condition {
+                        next = $to as usize;
+                    }
+                };
+            }
+            match ops[at] {
+                Op::Move { to, from } => register!(to) = register!(from),
+                Op::Unary { op, to, a } => register!(to) = valid!(op.apply(register!(a))),
+                Op::Add { to, a, b } => {
+                    register!(to) = valid!(BinaryOp::Add.apply(register!(a), register!(b)));
+                }
+                Op::Binary { op, to, a, b } => {
+                    register!(to) = valid!(op.apply(register!(a), register!(b)));
+                }
+                Op::Index {
+                    to,
+                    base,
+                    value,
+                    range,
+                    stride,
+                } => {
+                    let value = register!(value);
+                    if !range.contains(value) {
+                        return Err(self.fault(FaultKind::BadIndex { value, range }, at));
+                    }
+                    register!(to) = register!(base) + value.wrapping_sub(range.low) * stride as i32;
+                }
+                Op::Load { to, address } => {
+                    register!(to) = self.load(register!(address) as usize)?
+                }
+                Op::Fresh { slot } => _ = self.load(slot as usize)?,
+                Op::Store { slot, from } => self.store(slot as usize, register!(from), at)?,
+                Op::StoreAt { address, from } => {
+                    self.store(register!(address) as usize, register!(from), at)?;
+                }
+                Op::Copy {
+                    target,
+                    source,
+                    len,
+                } => {
+                    self.copy(
+                        register!(target) as usize,
+                        register!(source) as usize,
+                        len,
+                        at,
+                    )?;
+                }
+                Op::Same { to, a, b, len } => {
+                    register!(to) = self
+                        .same(register!(a) as usize, register!(b) as usize, len)?
+                        .into();
+                }
+                Op::Jump { to } => next = to as usize,
+                Op::JumpIfWithin { test, to } => jump_if!(test.holds(&self.registers), to),
+                Op::JumpIfOrdered { a, b, orders, to } => {
+                    jump_if!(orders.hold(register!(a), register!(b)), to);
+                }
+                Op::JumpIfStale { address, to } => {
+                    jump_if!(self.load(register!(address) as usize).is_err(), to);
+                }
+                Op::Next { counter, last, to } => {
+                    if register!(counter) != last {
+                        register!(counter) += 1;
+                        next = to as usize;
+                    }
+                }
+                Op::Round => {
+                    rounds += 1;
+                    if rounds > Network::MAX_LOOP_ROUNDS {
+                        return Err(Stop::Abort(Abort::LoopLimit));
+                    }
+                }
+                Op::Call { entry } => {
+                    self.returns.push(next as u32);
+                    next = entry as usize;
+                }
+                Op::Return => next = self.returns.pop().expect("only functions return") as usize,
+                Op::Finish { value } => return Ok(register!(value)),
+                Op::Fail { kind } => return Err(self.fault(kind.into(), at)),
+                Op::Constrain {
+                    clock,
+                    minus,
+                    relation,
+                    bound,
+                } => {
+                    let (clock, minus) = (self.clock(clock), self.clock(minus));
+                    let mut sides = sides(clock, minus, relation, register!(bound).into());
+                    if !sides.all(|side| require(&mut self.constraints, side)) {
+                        return Ok(0);
+                    }
+                }
+                Op::SetClock {
+                    clock,
+                    from,
+                    offset,
+                } => valid!(self.set_clock(clock, from, offset)),
+                Op::Rate { clock, rate } => match register!(rate) {
+                    0 => self.stopped.push(self.clock(clock)),
+                    1 => {}
+                    rate => return Err(self.fault(FaultKind::Rate(rate), at)),
+                },
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn clock(&self, register: Register) -> u32 {
+        (self.registers[register as usize] + 1) as u32
+    }
+
+    #[inline(always)]
+    fn set_clock(
+        &mut self,
+        clock: Register,
+        from: Register,
+        offset: Register,
+    ) -> Result<(), FaultKind> {
+        let (clock, from) = (self.clock(clock), self.clock(from));
+        let offset = self.registers[offset as usize];
+        if offset < 0 {
+            return Err(FaultKind::NegativeClock(ClockId::new(clock as usize - 1)));
+        }
+        self.resets.push(Reset {
+            clock,
+            from,
+            offset,
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn load(&self, slot: usize) -> Result<i32, Stop> {
+        let value = self.registers[slot];
+        if value == STALE && self.image.cells[slot].role == Role::Dropped {
+            return Err(Stop::Abort(Abort::StaleMeta(SlotId::new(slot))));
+        }
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn store(&mut self, slot: usize, value: i32, at: usize) -> Result<(), Stop> {
+        let cell = self.image.cells[slot];
+        if !cell.range.contains(value) {
+            return Err(self.refuse(SlotId::new(slot), value, at));
+        }
+        if cell.role == Role::Other {
+            self.registers[slot] = value;
+        } else if self.registers[slot] != value {
+            self.set(slot as Register, value);
+        }
+        Ok(())
+    }
+
+    fn copy(&mut self, target: usize, source: usize, len: u32, at: usize) -> Result<(), Stop> {
+        (0..len as usize).try_for_each(|n| self.store(target + n, self.load(source + n)?, at))
+    }
+
+    fn same(&self, a: usize, b: usize, len: u32) -> Result<bool, Stop> {
+        for offset in 0..len as usize {
+            if self.load(a + offset)? != self.load(b + offset)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn refuse(&self, slot: SlotId, value: i32, at: usize) -> Stop {
+        let declared = &self.network.slots[slot];
+        match declared.overflow {
+            _ if declared.range.contains(value) => Stop::Abort(Abort::Unforeseen(slot)),
+            Overflow::Disable => Stop::Disabled,
+            Overflow::Fault => self.fault(FaultKind::OutOfRange { slot, value }, at),
+        }
+    }
+
+    #[cold]
+    fn fault(&self, kind: FaultKind, at: usize) -> Stop {
+        Stop::Fault(Fault {
+            kind,
+            span: self.image.spans[at],
+        })
+    }
+}

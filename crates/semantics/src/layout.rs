@@ -1,0 +1,104 @@
+//! A discrete state as a key: a few words, with only the bits that each value can need.
+
+use crate::code::{Image, Register, Role};
+
+/// Where one register lies in a key. A register outside the state has an empty mask.
+#[derive(Clone, Copy, Debug, Default)]
+struct Field {
+    word: u32,
+    shift: u32,
+    mask: u32,
+    low: i32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    /// The length of a key; at least 1.
+    pub(crate) words: usize,
+    by_register: Vec<Field>,
+    /// The registers that vary between states.
+    varying: Vec<(Register, Field)>,
+}
+
+impl Layout {
+    pub(crate) fn new(image: &Image) -> Self {
+        let bits = |register: usize| {
+            let cell = image.cells[register];
+            let reach = cell.range.high.abs_diff(cell.range.low);
+            if cell.role == Role::Kept {
+                u32::BITS - reach.leading_zeros()
+            } else {
+                0
+            }
+        };
+        let mut widest_first: Vec<usize> =
+            (0..image.cells.len()).filter(|&r| bits(r) > 0).collect();
+        widest_first.sort_by_key(|&register| std::cmp::Reverse(bits(register)));
+
+        // Best fit, so that no field straddles two words. Words are listed by the bits they have left.
+        let mut with_room: [Vec<u32>; 33] = std::array::from_fn(|_| Vec::new());
+        let mut layout = Self {
+            words: 0,
+            by_register: vec![Field::default(); image.cells.len()],
+            varying: Vec::new(),
+        };
+        for register in widest_first {
+            let bits = bits(register);
+            let fit = (bits..32).find_map(|room| Some((with_room[room as usize].pop()?, room)));
+            let (word, room) = fit.unwrap_or_else(|| {
+                layout.words += 1;
+                (layout.words as u32 - 1, 32)
+            });
+            with_room[(room - bits) as usize].push(word);
+            let low = image.cells[register].range.low;
+            let field = Field {
+                word,
+                shift: 32 - room,
+                mask: u32::MAX >> (32 - bits),
+                low,
+            };
+            layout.by_register[register] = field;
+            layout.varying.push((register as Register, field));
+        }
+        layout.words = layout.words.max(1);
+        layout
+    }
+
+    /// Writes the value of one register into `key`.
+    #[inline(always)]
+    pub(crate) fn patch(&self, key: &mut [u32], register: Register, value: i32) {
+        let Field {
+            word,
+            shift,
+            mask,
+            low,
+        } = self.by_register[register as usize];
+        let word = &mut key[word as usize];
+        *word = *word & !(mask << shift) | (value.wrapping_sub(low) as u32 & mask) << shift;
+    }
+
+    pub(crate) fn pack(&self, registers: &[i32]) -> Vec<u32> {
+        let mut key = vec![0; self.words];
+        for &(register, _) in &self.varying {
+            self.patch(&mut key, register, registers[register as usize]);
+        }
+        key
+    }
+
+    #[inline]
+    pub(crate) fn unpack(&self, key: &[u32], registers: &mut [i32]) {
+        for &(
+            register,
+            Field {
+                word,
+                shift,
+                mask,
+                low,
+            },
+        ) in &self.varying
+        {
+            registers[register as usize] =
+                low.wrapping_add((key[word as usize] >> shift & mask) as i32);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The moves of one discrete state, in buffers that are used again for the next.
+
+use std::ops::Range;
+
+use tockwise_ir::Fault;
+use tockwise_zone::Constraint;
+
+use crate::Program;
+use crate::clocks::{Reset, before, require};
+
+/// A stretch of one of the buffers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stretch {
+    start: u32,
+    end: u32,
+}
+
+impl Stretch {
+    #[inline(always)]
+    pub(crate) fn new(range: Range<usize>) -> Self {
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// Appends `items` to `buffer`. They are few, so a loop beats a call of `memcpy`.
+    #[inline(always)]
+    pub(crate) fn append<T: Copy>(buffer: &mut Vec<T>, items: &[T]) -> Self {
+        let start = buffer.len();
+        items.iter().for_each(|&item| buffer.push(item));
+        Self::new(start..buffer.len())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(crate) edges: Stretch,
+    pub(crate) guard: Stretch,
+    pub(crate) resets: Stretch,
+    pub(crate) invariant: Stretch,
+    pub(crate) stopped: Stretch,
+    pub(crate) key: Stretch,
+    pub(crate) priority: (i32, i32),
+    pub(crate) may_delay: bool,
+    pub(crate) fault: Option<u32>,
+}
+
+/// A list of moves.
+#[derive(Debug, Default)]
+pub struct Moves {
+    pub(crate) entries: Vec<Entry>,
+    /// Edges, stopped clocks and keys.
+    pub(crate) words: Vec<u32>,
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) resets: Vec<Reset>,
+    pub(crate) faults: Vec<Fault>,
+}
+
+impl Moves {
+    /// The most moves that one state may have.
+    pub const MAX: usize = 1 << 22;
+
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.words.clear();
+        self.constraints.clear();
+        self.resets.clear();
+        self.faults.clear();
+    }
+
+    /// Each move, in an order that depends only on the state and the clock filter.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Move<'_>> + Clone {
+        self.entries.iter().map(|entry| Move { moves: self, entry })
+    }
+}
+
+/// One move, for the valuations that meet its guard.
+#[derive(Clone, Copy, Debug)]
+pub struct Move<'m> {
+    moves: &'m Moves,
+    entry: &'m Entry,
+}
+
+/// The discrete state that a move leads to, and how time behaves there.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'m> {
+    /// Its key.
+    pub key: &'m [u32],
+    /// Its invariants, other than the [ceilings](Program::ceilings) of its locations.
+    pub invariant: &'m [Constraint],
+    /// Whether time may pass.
+    pub may_delay: bool,
+    /// The clocks that stand still.
+    pub stopped: &'m [u32],
+}
+
+impl<'m> Move<'m> {
+    /// Its edges, in the order of their updates, as numbers for [`Program::jump`].
+    #[inline]
+    pub fn edges(self) -> &'m [u32] {
+        &self.moves.words[self.entry.edges.range()]
+    }
+
+    /// The constraints of its guards, and those under which other receivers stay out.
+    #[inline]
+    pub fn guard(self) -> &'m [Constraint] {
+        &self.moves.constraints[self.entry.guard.range()]
+    }
+
+    /// Its assignments to clocks, in order.
+    #[inline]
+    pub fn resets(self) -> &'m [Reset] {
+        &self.moves.resets[self.entry.resets.range()]
+    }
+
+    /// A move blocks those with a lower one.
+    #[inline]
+    pub fn priority(self) -> (i32, i32) {
+        self.entry.priority
+    }
+
+    /// Where it leads, or the invalid evaluation that it makes.
+    #[inline]
+    pub fn target(self) -> Result<Target<'m>, Fault> {
+        let (moves, entry) = (self.moves, self.entry);
+        match entry.fault {
+            Some(fault) => Err(moves.faults[fault as usize]),
+            None => Ok(Target {
+                key: &moves.words[entry.key.range()],
+                invariant: &moves.constraints[entry.invariant.range()],
+                may_delay: entry.may_delay,
+                stopped: &moves.words[entry.stopped.range()],
+            }),
+        }
+    }
+
+    /// Appends the constraints under which a valuation that meets the invariants of `locations`,
+    /// the source, can take this move if nothing blocks it. Gives false if none can.
+    #[must_use]
+    pub fn enabling(self, program: &Program, locations: &[i32], out: &mut Vec<Constraint>) -> bool {
+        out.extend_from_slice(self.guard());
+        let Ok(target) = self.target() else {
+            return true;
+        };
+        let jumps = || self.edges().iter().map(|&edge| program.jump(edge));
+        let entered = jumps().flat_map(|jump| program.ceilings(jump.target));
+        // Only an assignment that can raise a clock can break the ceiling of a process that stays.
+        let raises = self
+            .resets()
+            .iter()
+            .any(|reset| reset.from != 0 || reset.offset != 0);
+        let stayed = if raises { locations } else { &[] }
+            .iter()
+            .map(|&location| location as u32);
+        let stayed = stayed.filter(|&location| jumps().all(|jump| jump.source != location));
+        let kept = stayed.flat_map(|location| program.ceilings(location));
+        let mut invariants = target.invariant.iter().chain(entered).chain(kept);
+        invariants.all(|&after| require(out, before(self.resets(), after)))
+    }
+}

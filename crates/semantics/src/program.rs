@@ -1,0 +1,371 @@
+//! A network compiled for exploration: its code, and its edges indexed by location and channel.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use tockwise_ir::{
+    Attendance, ChannelId, ClockConstraint, Conjunct, EdgeId, EdgeRef, EventId, Id, LocationId,
+    Network, Place, Process, ProcessId, SlotId, Sync, Test, Urgency,
+};
+use tockwise_zone::Constraint;
+
+use crate::Ranges;
+use crate::clocks::{clock_number, require, sides};
+use crate::code::{Assembler, Code, Register, Within};
+use crate::layout::Layout;
+
+/// A compiled network. Locations are numbered through all its processes.
+#[derive(Debug)]
+pub struct Program<'n> {
+    pub(crate) code: Assembler<'n>,
+    pub(crate) layout: Layout,
+    pub(crate) locations: Vec<Location>,
+    pub(crate) edges: Vec<Edge>,
+    /// For each channel, the edges that may receive on it, in process order.
+    pub(crate) listeners: Vec<Vec<Listener>>,
+    pub(crate) interactions: Vec<Vec<Party>>,
+    /// The interactions without a required participant, which no location leads.
+    pub(crate) open_interactions: Vec<u32>,
+    /// The processes with an invariant or rate that has to be evaluated.
+    pub(crate) watchers: Vec<u32>,
+    /// The processes that can send on an urgent channel.
+    pub(crate) urgent_senders: Vec<u32>,
+    prioritised: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Location {
+    pub(crate) urgency: Urgency,
+    /// The whole invariant, if that only bounds known clocks from above by numbers.
+    pub(crate) ceilings: Vec<Constraint>,
+    /// The whole invariant otherwise.
+    pub(crate) invariant: Option<Guard>,
+    pub(crate) rates: Option<Code>,
+    /// The internal and the sending edges.
+    pub(crate) active: Vec<u32>,
+    pub(crate) urgent_sends: Vec<u32>,
+    /// The interactions to try while a process is here.
+    pub(crate) leads: Vec<u32>,
+}
+
+/// A guard whose leading conjuncts, as far as they are simple, need no code.
+#[derive(Debug, Default)]
+pub(crate) struct Guard {
+    pub(crate) tests: Vec<Within>,
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) rest: Option<Code>,
+}
+
+/// What an edge does to the locations.
+#[derive(Clone, Copy, Debug)]
+pub struct Jump {
+    /// The edge.
+    pub edge: EdgeRef,
+    /// The number of its source.
+    pub source: u32,
+    /// The number of its target.
+    pub target: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Edge {
+    pub(crate) jump: Jump,
+    pub(crate) location_register: Register,
+    pub(crate) from: Urgency,
+    pub(crate) to: Urgency,
+    pub(crate) guard: Guard,
+    /// The channels that it may use; none for an edge without one.
+    pub(crate) channels: Range<u32>,
+    /// What picks among them, unless that is known.
+    pub(crate) channel_code: Option<Code>,
+    /// Whether it sends on a channel on which some committed location receives.
+    pub(crate) may_meet_committed: bool,
+    pub(crate) update: Option<Code>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listener {
+    pub(crate) location_register: Register,
+    pub(crate) source: u32,
+    pub(crate) edge: u32,
+}
+
+/// A participant of an interaction.
+#[derive(Debug)]
+pub(crate) struct Party {
+    pub(crate) location_register: Register,
+    pub(crate) attendance: Attendance,
+    /// Its edges with the right event, as the number of the source and the edge.
+    pub(crate) edges: Vec<(u32, u32)>,
+}
+
+impl<'n> Program<'n> {
+    /// Compiles `network`. The `meta` slots for which `kept` is false stay out of the state.
+    pub fn new(network: &'n Network, ranges: &Ranges, kept: impl Fn(SlotId) -> bool) -> Self {
+        let code = Assembler::new(network, ranges, kept);
+        let mut program = Self {
+            layout: Layout::new(&code.image),
+            code,
+            locations: Vec::new(),
+            edges: Vec::new(),
+            listeners: vec![Vec::new(); network.channels.len()],
+            interactions: Vec::new(),
+            open_interactions: Vec::new(),
+            watchers: Vec::new(),
+            urgent_senders: Vec::new(),
+            prioritised: network.has_priorities(),
+        };
+        let mut by_event = HashMap::default();
+        for (id, process) in network.processes() {
+            program.add_process(id, process, &mut by_event);
+        }
+        program.add_interactions(&by_event);
+        program.mark_senders_to_committed();
+        program
+    }
+
+    /// The network that was compiled.
+    pub fn network(&self) -> &'n Network {
+        self.code.network
+    }
+
+    /// The length of the key of a discrete state.
+    pub fn key_words(&self) -> usize {
+        self.layout.words
+    }
+
+    /// Whether one move can block another.
+    pub fn is_prioritised(&self) -> bool {
+        self.prioritised
+    }
+
+    /// The number of a location among those of all processes.
+    pub fn location_number(&self, process: ProcessId, location: LocationId) -> u32 {
+        self.code.location_number(process, location)
+    }
+
+    /// The invariant of a location, if that only bounds known clocks from above by numbers. Such
+    /// invariants are left to the clock domain, which can keep their conjunction up to date.
+    #[inline]
+    pub fn ceilings(&self, location: u32) -> &[Constraint] {
+        &self.locations[location as usize].ceilings
+    }
+
+    /// What the edge with this number in a [`Move`](crate::Move) does to the locations.
+    #[inline]
+    pub fn jump(&self, edge: u32) -> Jump {
+        self.edges[edge as usize].jump
+    }
+
+    /// The number of edges.
+    pub fn edge_count(&self) -> u32 {
+        self.edges.len() as u32
+    }
+
+    /// The key of each initial discrete state, whether or not its invariants hold.
+    pub fn initial_keys(&self) -> impl Iterator<Item = Vec<u32>> {
+        let processes = &self.network().processes;
+        let counts = processes.iter().map(|process| process.initial.len() as u64);
+        (0..counts.fold(1, u64::saturating_mul)).map(|mut choice| {
+            let mut registers = self.code.image.registers.clone();
+            for (id, process) in self.network().processes() {
+                let count = process.initial.len() as u64;
+                let location = self.location_number(id, process.initial[(choice % count) as usize]);
+                registers[self.code.location_register(id) as usize] = location as i32;
+                choice /= count;
+            }
+            self.layout.pack(&registers)
+        })
+    }
+
+    fn add_process(&mut self, id: ProcessId, process: &Process, by_event: &mut EdgesByEvent) {
+        let first = self.locations.len();
+        for location in &process.locations {
+            let invariant = self.guard(&location.invariant);
+            let fixed = invariant.tests.is_empty()
+                && invariant.rest.is_none()
+                && invariant
+                    .constraints
+                    .iter()
+                    .all(|constraint| constraint.right == 0);
+            let (ceilings, invariant) = if fixed {
+                (invariant.constraints, None)
+            } else {
+                (Vec::new(), Some(invariant))
+            };
+            let rates = self.code.rate_code(&location.rates);
+            let urgency = location.urgency;
+            self.locations.push(Location {
+                urgency,
+                ceilings,
+                invariant,
+                rates,
+                ..Location::default()
+            });
+        }
+        for index in 0..process.edges.len() {
+            self.add_edge(
+                EdgeRef {
+                    process: id,
+                    edge: EdgeId::new(index),
+                },
+                by_event,
+            );
+        }
+        let own = &self.locations[first..];
+        if own
+            .iter()
+            .any(|location| location.invariant.is_some() || location.rates.is_some())
+        {
+            self.watchers.push(id.index() as u32);
+        }
+        if own.iter().any(|location| !location.urgent_sends.is_empty()) {
+            self.urgent_senders.push(id.index() as u32);
+        }
+    }
+
+    fn add_edge(&mut self, at: EdgeRef, by_event: &mut EdgesByEvent) {
+        let (network, number) = (self.network(), self.edges.len() as u32);
+        let edge = network.edge(at);
+        let [source, target] =
+            [edge.source, edge.target].map(|l| self.location_number(at.process, l));
+        let location_register = self.code.location_register(at.process);
+        let (channels, channel_code) = match &edge.sync {
+            Sync::Send(place) | Sync::Receive(place) => self.channel(place),
+            Sync::Internal | Sync::Event(_) => (0..0, None),
+        };
+        let location = &mut self.locations[source as usize];
+        match edge.sync {
+            Sync::Internal => location.active.push(number),
+            Sync::Send(_) => {
+                location.active.push(number);
+                if network.channels[channels.start as usize].urgent {
+                    location.urgent_sends.push(number);
+                }
+            }
+            Sync::Receive(_) => channels.clone().for_each(|channel| {
+                self.listeners[channel as usize].push(Listener {
+                    location_register,
+                    source,
+                    edge: number,
+                });
+            }),
+            Sync::Event(event) => by_event
+                .entry((at.process, event))
+                .or_default()
+                .push((source, number)),
+        }
+        let edge = Edge {
+            jump: Jump {
+                edge: at,
+                source,
+                target,
+            },
+            location_register,
+            from: location.urgency,
+            to: self.locations[target as usize].urgency,
+            guard: self.guard(&edge.guard),
+            channels,
+            channel_code,
+            may_meet_committed: false,
+            update: self.code.update_code(&edge.update),
+        };
+        self.edges.push(edge);
+    }
+
+    fn channel(&mut self, place: &Place<ChannelId>) -> (Range<u32>, Option<Code>) {
+        let extent = place.extent().expect("the base of a channel is fixed");
+        let code = place
+            .as_fixed()
+            .is_none()
+            .then(|| self.code.address_code(place));
+        (*extent.start() as u32..*extent.end() as u32 + 1, code)
+    }
+
+    fn guard(&mut self, conjuncts: &[Conjunct]) -> Guard {
+        let mut guard = Guard::default();
+        let simple = conjuncts
+            .iter()
+            .take_while(|conjunct| match &conjunct.test {
+                _ if conjunct.when.is_some() => false,
+                Test::Data(test) => self
+                    .code
+                    .simple_test(test, true)
+                    .map(|test| guard.tests.push(test))
+                    .is_some(),
+                Test::Clock(constraint) => fixed_constraints(constraint)
+                    .map(|fixed| guard.constraints.extend(fixed))
+                    .is_some(),
+            });
+        let simple = simple.count();
+        guard.rest = self.code.guard_code(&conjuncts[simple..]);
+        guard
+    }
+
+    fn add_interactions(&mut self, by_event: &EdgesByEvent) {
+        for (number, interaction) in self.network().interactions.iter().enumerate() {
+            let parties = interaction.participants.iter().map(|participant| Party {
+                location_register: self.code.location_register(participant.process),
+                attendance: participant.attendance,
+                edges: by_event
+                    .get(&(participant.process, participant.event))
+                    .cloned()
+                    .unwrap_or_default(),
+            });
+            let parties: Vec<Party> = parties.collect();
+            // It is tried from the required participant that is ready in the fewest of its locations.
+            let rarity = |(party, participant): &(&Party, &tockwise_ir::Participant)| {
+                1024 * party.edges.len()
+                    / self.network().processes[participant.process]
+                        .locations
+                        .len()
+            };
+            let required = parties.iter().zip(&interaction.participants);
+            let required = required.filter(|(party, _)| party.attendance == Attendance::Required);
+            match required.min_by_key(rarity) {
+                None => self.open_interactions.push(number as u32),
+                Some((leader, _)) => {
+                    for &(source, _) in &leader.edges {
+                        let leads = &mut self.locations[source as usize].leads;
+                        if leads.last() != Some(&(number as u32)) {
+                            leads.push(number as u32);
+                        }
+                    }
+                }
+            }
+            self.interactions.push(parties);
+        }
+    }
+
+    fn mark_senders_to_committed(&mut self) {
+        let is_committed =
+            |listener: &Listener| self.edges[listener.edge as usize].from == Urgency::Committed;
+        let heard: Vec<bool> = self
+            .listeners
+            .iter()
+            .map(|all| all.iter().any(is_committed))
+            .collect();
+        for edge in &mut self.edges {
+            edge.may_meet_committed = edge.channels.clone().any(|channel| heard[channel as usize]);
+        }
+    }
+}
+
+type EdgesByEvent = HashMap<(ProcessId, EventId), Vec<(u32, u32)>>;
+
+/// What `constraint` comes to, if it depends on no data and some valuation meets it.
+fn fixed_constraints(constraint: &ClockConstraint) -> Option<Vec<Constraint>> {
+    let clock = clock_number(constraint.clock.as_fixed()?);
+    let minus = constraint
+        .minus
+        .as_ref()
+        .map_or(Some(0), |minus| minus.as_fixed().map(clock_number))?;
+    let mut sides = sides(
+        clock,
+        minus,
+        constraint.relation,
+        constraint.bound.constant()?.into(),
+    );
+    let mut fixed = Vec::new();
+    sides.all(|side| require(&mut fixed, side)).then_some(fixed)
+}

@@ -1,0 +1,323 @@
+//! Stands in one discrete state, and works out where a given set of edges leads from there.
+//!
+//! An update runs on the registers of the source and is then undone, and the key of the target is
+//! that of the source with the written slots patched. So a move costs what it writes.
+
+use tockwise_ir::{ChannelKind, Fault, Id, Urgency};
+use tockwise_zone::Constraint;
+
+use crate::Program;
+use crate::clocks::{before, require};
+use crate::code::{Abort, Code, Machine, Stop};
+use crate::moves::{Entry, Moves, Stretch};
+use crate::program::{Edge, Guard};
+use crate::synchronise::Offers;
+
+/// One thread's means of evaluating a [`Program`].
+#[derive(Debug)]
+pub struct Stepper<'p> {
+    pub(crate) program: &'p Program<'p>,
+    pub(crate) machine: Machine<'p>,
+    key: Vec<u32>,
+    /// How many processes are in urgent or committed locations.
+    timeless: u32,
+    pub(crate) committed: bool,
+    pub(crate) offers: Offers,
+    /// The edges and the constraints of the move being put together.
+    pub(crate) edges: Vec<u32>,
+    pub(crate) guard: Vec<Constraint>,
+}
+
+/// What came of evaluating a guard and a channel, or the invariants of a state.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Outcome<T> {
+    False,
+    True(T),
+    Invalid(Fault),
+}
+
+impl<'p> Stepper<'p> {
+    /// A stepper that has yet to [`enter`](Self::enter) a state.
+    pub fn new(program: &'p Program<'p>) -> Self {
+        Self {
+            program,
+            machine: Machine::new(program.network(), &program.code.image),
+            key: vec![0; program.key_words()],
+            timeless: 0,
+            committed: false,
+            offers: Offers::new(program.edges.len()),
+            edges: Vec::new(),
+            guard: Vec::new(),
+        }
+    }
+
+    /// Goes to the discrete state with this key.
+    pub fn enter(&mut self, key: &[u32]) {
+        self.machine.undo();
+        self.key.copy_from_slice(key);
+        self.program.layout.unpack(key, &mut self.machine.registers);
+        let (mut timeless, mut committed) = (0, false);
+        for &location in self.locations() {
+            let urgency = self.program.locations[location as usize].urgency;
+            timeless += u32::from(urgency != Urgency::Normal);
+            committed |= urgency == Urgency::Committed;
+        }
+        (self.timeless, self.committed) = (timeless, committed);
+    }
+
+    /// The number of each process's location.
+    #[inline]
+    pub fn locations(&self) -> &[i32] {
+        let network = self.program.network();
+        &self.machine.registers[network.slots.len()..][..network.processes.len()]
+    }
+
+    /// Replaces `moves` with the move of no edges, whose target says how time behaves here. There
+    /// is none if the invariants are false for every valuation.
+    pub fn stay(&mut self, moves: &mut Moves) -> Result<(), Abort> {
+        moves.clear();
+        self.edges.clear();
+        self.guard.clear();
+        self.add_move(0, None, moves)
+    }
+
+    /// Runs code that gives a truth value or a number.
+    #[inline(always)]
+    pub(crate) fn run(&mut self, code: Code) -> Result<Outcome<i32>, Abort> {
+        match self.machine.run(code) {
+            Ok(value) => Ok(Outcome::True(value)),
+            Err(Stop::Disabled) => Ok(Outcome::False),
+            Err(Stop::Fault(fault)) => Ok(Outcome::Invalid(fault)),
+            Err(Stop::Abort(abort)) => Err(abort),
+        }
+    }
+
+    /// Evaluates `guard`, adding the clock constraints that it reads to those of the machine.
+    #[inline(always)]
+    fn test(&mut self, guard: &Guard) -> Result<Outcome<i32>, Abort> {
+        if !guard
+            .tests
+            .iter()
+            .all(|test| test.holds(&self.machine.registers))
+        {
+            return Ok(Outcome::False);
+        }
+        Stretch::append(&mut self.machine.constraints, &guard.constraints);
+        Ok(
+            match guard
+                .rest
+                .map_or(Ok(Outcome::True(1)), |code| self.run(code))?
+            {
+                Outcome::True(0) => Outcome::False,
+                outcome => outcome,
+            },
+        )
+    }
+
+    /// Evaluates the guard of `edge` and then its channel, which is the result.
+    #[inline(always)]
+    pub(crate) fn enable(&mut self, edge: &Edge) -> Result<Outcome<i32>, Abort> {
+        match (self.test(&edge.guard)?, edge.channel_code) {
+            (Outcome::True(_), Some(code)) => self.run(code),
+            (Outcome::True(_), None) => Ok(Outcome::True(edge.channels.start as i32)),
+            (outcome, _) => Ok(outcome),
+        }
+    }
+
+    /// Adds the move of the chosen edges, if they make one. `fault` is one in their guards.
+    pub(crate) fn add_move(
+        &mut self,
+        channel_priority: i32,
+        fault: Option<Fault>,
+        moves: &mut Moves,
+    ) -> Result<(), Abort> {
+        self.machine.constraints.clear();
+        self.machine.resets.clear();
+        self.machine.stopped.clear();
+        match fault.map_or_else(|| self.arrive(), |fault| Ok(Outcome::Invalid(fault)))? {
+            Outcome::False => {}
+            Outcome::True(may_delay) => self.record(channel_priority, may_delay, None, moves),
+            Outcome::Invalid(fault) => {
+                // The invariants read on the way to the fault are conditions for reaching it.
+                let (
+                    depth,
+                    Machine {
+                        constraints,
+                        resets,
+                        ..
+                    },
+                ) = (self.guard.len(), &self.machine);
+                if constraints
+                    .iter()
+                    .all(|&read| require(&mut self.guard, before(resets, read)))
+                {
+                    moves.faults.push(fault);
+                    self.record(
+                        channel_priority,
+                        false,
+                        Some(moves.faults.len() as u32 - 1),
+                        moves,
+                    );
+                }
+                self.guard.truncate(depth);
+            }
+        }
+        self.machine.undo();
+        if moves.entries.len() > Moves::MAX {
+            Err(Abort::TooManyMoves)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs the updates, moves the processes, and gives whether time may pass afterwards.
+    #[inline(always)]
+    fn arrive(&mut self) -> Result<Outcome<bool>, Abort> {
+        let program = self.program;
+        for index in 0..self.edges.len() {
+            let Some(update) = program.edges[self.edges[index] as usize].update else {
+                continue;
+            };
+            match self.run(update)? {
+                Outcome::True(_) => {}
+                Outcome::False => return Ok(Outcome::False),
+                Outcome::Invalid(fault) => return Ok(Outcome::Invalid(fault)),
+            }
+        }
+        let mut timeless = self.timeless;
+        for &edge in &self.edges {
+            let edge = &program.edges[edge as usize];
+            self.machine
+                .set(edge.location_register, edge.jump.target as i32);
+            timeless += u32::from(edge.to != Urgency::Normal);
+            timeless -= u32::from(edge.from != Urgency::Normal);
+        }
+        if !program.watchers.is_empty() {
+            match self.read_invariants_and_rates()? {
+                Outcome::True(()) => {}
+                Outcome::False => return Ok(Outcome::False),
+                Outcome::Invalid(fault) => return Ok(Outcome::Invalid(fault)),
+            }
+        }
+        let urgent =
+            timeless > 0 || !program.urgent_senders.is_empty() && self.has_urgent_candidate()?;
+        Ok(Outcome::True(!urgent))
+    }
+
+    fn read_invariants_and_rates(&mut self) -> Result<Outcome<()>, Abort> {
+        let program = self.program;
+        let location = |this: &Self, process: u32| {
+            &program.locations[this.locations()[process as usize] as usize]
+        };
+        for &process in &program.watchers {
+            let Some(invariant) = &location(self, process).invariant else {
+                continue;
+            };
+            match self.test(invariant)? {
+                Outcome::True(_) => {}
+                Outcome::False => return Ok(Outcome::False),
+                Outcome::Invalid(fault) => return Ok(self.fault_after(process as usize, fault)),
+            }
+        }
+        for &process in &program.watchers {
+            if let Some(rates) = location(self, process).rates
+                && let Outcome::Invalid(fault) = self.run(rates)?
+            {
+                return Ok(self.fault_after(self.locations().len(), fault));
+            }
+        }
+        Ok(Outcome::True(()))
+    }
+
+    /// A fault that comes after the invariants of this many processes, their ceilings included.
+    #[cold]
+    fn fault_after(&mut self, processes: usize, fault: Fault) -> Outcome<()> {
+        for process in 0..processes {
+            let ceilings = self.program.ceilings(self.locations()[process] as u32);
+            self.machine.constraints.extend_from_slice(ceilings);
+        }
+        Outcome::Invalid(fault)
+    }
+
+    fn has_urgent_candidate(&mut self) -> Result<bool, Abort> {
+        let program = self.program;
+        for &process in &program.urgent_senders {
+            let location = &program.locations[self.locations()[process as usize] as usize];
+            for &sender in &location.urgent_sends {
+                let sender = &program.edges[sender as usize];
+                let found = match self.enable(sender)? {
+                    Outcome::False => false,
+                    Outcome::Invalid(_) => true,
+                    Outcome::True(channel) => {
+                        program.network().channels[channel as usize].kind == ChannelKind::Broadcast
+                            || self.has_receiver(sender, channel)?
+                    }
+                };
+                if found {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn has_receiver(&mut self, sender: &Edge, channel: i32) -> Result<bool, Abort> {
+        let program = self.program;
+        for listener in &program.listeners[channel as usize] {
+            if self.is_at(listener.location_register, listener.source)
+                && listener.location_register != sender.location_register
+            {
+                match self.enable(&program.edges[listener.edge as usize])? {
+                    Outcome::True(heard) if heard == channel => return Ok(true),
+                    Outcome::Invalid(_) => return Ok(true),
+                    _ => {}
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_at(&self, location_register: u32, location: u32) -> bool {
+        self.machine.registers[location_register as usize] as u32 == location
+    }
+
+    #[inline(always)]
+    fn record(
+        &self,
+        channel_priority: i32,
+        may_delay: bool,
+        fault: Option<u32>,
+        moves: &mut Moves,
+    ) {
+        let (program, machine) = (self.program, &self.machine);
+        let key = Stretch::append(&mut moves.words, &self.key);
+        for &(register, _) in &machine.journal {
+            let value = machine.registers[register as usize];
+            program
+                .layout
+                .patch(&mut moves.words[key.range()], register, value);
+        }
+        let process_priority = |&edge: &u32| {
+            program.network().processes[program.jump(edge).edge.process.index()].priority
+        };
+        let priority = match program.is_prioritised() {
+            true => (
+                channel_priority,
+                self.edges.iter().map(process_priority).max().unwrap_or(0),
+            ),
+            false => (0, 0),
+        };
+        moves.entries.push(Entry {
+            edges: Stretch::append(&mut moves.words, &self.edges),
+            guard: Stretch::append(&mut moves.constraints, &self.guard),
+            resets: Stretch::append(&mut moves.resets, &machine.resets),
+            invariant: Stretch::append(&mut moves.constraints, &machine.constraints),
+            stopped: Stretch::append(&mut moves.words, &machine.stopped),
+            key,
+            priority,
+            may_delay,
+            fault,
+        });
+    }
+}
