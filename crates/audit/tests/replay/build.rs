@@ -1,0 +1,237 @@
+//! Shorthand for networks and traces. Every process has the locations 0, 1 and 2, and starts at 0.
+
+pub use tockwise_audit::*;
+pub use tockwise_ir::Relation::*;
+pub use tockwise_ir::*;
+
+pub const X: usize = 0;
+pub const Y: usize = 1;
+pub const BINARY: usize = 0;
+pub const BROADCAST: usize = 1;
+pub const URGENT: usize = 2;
+
+/// Processes `P0`, …, the clocks `x` and `y`, `v` in `[0, 3]`, and one channel of each kind.
+pub fn network(processes: usize) -> Network {
+    let span = Span::default();
+    let location = |n| Location {
+        name: format!("l{n}"),
+        invariant: vec![],
+        rates: vec![],
+        urgency: Urgency::Normal,
+        span,
+    };
+    let process = |n| Process {
+        name: format!("P{n}"),
+        locations: (0..3).map(location).collect(),
+        initial: vec![Id::new(0)],
+        edges: vec![],
+        priority: 0,
+        span,
+    };
+    let channel = |name: &str, kind, urgent| Channel {
+        name: name.into(),
+        kind,
+        urgent,
+        priority: 0,
+    };
+    Network {
+        slots: vec![Slot {
+            name: "v".into(),
+            range: Interval::new(0, 3),
+            initial: 0,
+            boolean: false,
+            storage: Storage::State,
+            overflow: Overflow::Fault,
+        }],
+        clocks: ["x", "y"]
+            .map(|name| Clock {
+                name: name.into(),
+                owner: None,
+                span,
+            })
+            .into(),
+        channels: vec![
+            channel("c", ChannelKind::Binary, false),
+            channel("b", ChannelKind::Broadcast, false),
+            channel("u", ChannelKind::Binary, true),
+        ],
+        events: vec![Event { name: "e".into() }],
+        processes: (0..processes).map(process).collect(),
+        ..Network::default()
+    }
+}
+
+pub trait Build {
+    /// Adds an edge from 0 to 1.
+    fn add(&mut self, process: usize, sync: Sync, guard: Guard, update: Vec<Statement>) -> EdgeRef;
+    fn at(&mut self, process: usize, location: usize) -> &mut Location;
+
+    fn plain(&mut self, process: usize, sync: Sync) -> EdgeRef {
+        self.add(process, sync, vec![], vec![])
+    }
+
+    fn alone(&mut self, guard: Guard, update: Vec<Statement>) -> EdgeRef {
+        self.add(0, Sync::Internal, guard, update)
+    }
+}
+
+impl Build for Network {
+    fn add(&mut self, process: usize, sync: Sync, guard: Guard, update: Vec<Statement>) -> EdgeRef {
+        let edges = &mut self.processes[process].edges;
+        edges.push(Edge {
+            source: Id::new(0),
+            target: Id::new(1),
+            guard,
+            sync,
+            update,
+            note: None,
+            span: Span::default(),
+        });
+        EdgeRef {
+            process: Id::new(process),
+            edge: Id::new(edges.len() - 1),
+        }
+    }
+
+    fn at(&mut self, process: usize, location: usize) -> &mut Location {
+        &mut self.processes[process].locations[location]
+    }
+}
+
+pub fn place<I: Id>(index: usize) -> Place<I> {
+    Place::fixed(I::new(index))
+}
+
+pub fn send(channel: usize) -> Sync {
+    Sync::Send(place(channel))
+}
+
+pub fn receive(channel: usize) -> Sync {
+    Sync::Receive(place(channel))
+}
+
+pub fn interaction(parts: &[(usize, Attendance)]) -> Interaction {
+    let participant = |&(process, attendance)| Participant {
+        process: Id::new(process),
+        event: Id::new(0),
+        attendance,
+    };
+    Interaction {
+        participants: parts.iter().map(participant).collect(),
+        span: Span::default(),
+    }
+}
+
+pub fn v() -> Expr {
+    Expr::Load(place(0))
+}
+
+/// `1 / v`, which is invalid at first.
+pub fn invalid() -> Expr {
+    Expr::binary(BinaryOp::Divide, Expr::Const(1), v(), Span::default())
+}
+
+fn conjunct(text: String, test: Test) -> Conjunct {
+    Conjunct {
+        when: None,
+        test,
+        text,
+        span: Span::default(),
+    }
+}
+
+pub fn data(expr: Expr) -> Conjunct {
+    conjunct("data".into(), Test::Data(expr))
+}
+
+pub fn difference(clock: usize, minus: Option<usize>, relation: Relation, bound: i32) -> Conjunct {
+    let constraint = ClockConstraint {
+        clock: place(clock),
+        minus: minus.map(place),
+        relation,
+        bound: Expr::Const(bound),
+    };
+    conjunct(format!("{relation:?} {bound}"), Test::Clock(constraint))
+}
+
+pub fn clock(clock: usize, relation: Relation, bound: i32) -> Conjunct {
+    difference(clock, None, relation, bound)
+}
+
+pub fn store(slot: usize, op: Option<BinaryOp>, value: Expr) -> Statement {
+    let assignment = Assignment {
+        target: place(slot),
+        op,
+        value,
+        yields: Yield::New,
+        span: Span::default(),
+    };
+    Statement::Eval(Expr::Assign(Box::new(assignment)))
+}
+
+pub fn set_v(value: i32) -> Statement {
+    store(0, None, Expr::Const(value))
+}
+
+pub fn set_clock(clock: usize, from: Option<usize>, value: i32) -> Statement {
+    Statement::SetClock(Box::new(SetClock {
+        clock: place(clock),
+        from: from.map(place),
+        value: Expr::Const(value),
+        span: Span::default(),
+    }))
+}
+
+pub fn rate(clock: usize, value: i32) -> Rate {
+    Rate {
+        clock: place(clock),
+        value: Expr::Const(value),
+        span: Span::default(),
+    }
+}
+
+pub fn time(text: &str) -> Time {
+    text.parse().unwrap()
+}
+
+/// A witness of these delays and moves.
+pub fn trace(network: &Network, steps: &[(&str, &[EdgeRef])]) -> Trace {
+    let step = |&(delay, edges): &(&str, &[EdgeRef])| Step {
+        delay: time(delay),
+        edges: edges.to_vec(),
+    };
+    Trace {
+        initial: vec![Id::new(0); network.processes.len()],
+        steps: steps.iter().map(step).collect(),
+        final_delay: Time::ZERO,
+        ending: Ending::Witness,
+    }
+}
+
+pub const ANYTHING: Query = Query::Reachable(Predicate::TRUE);
+
+pub fn outcome(network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd, Flaw> {
+    replay(network, query, trace)
+        .map(|run| run.end)
+        .map_err(|rejection| rejection.flaw)
+}
+
+/// What is wrong with one delay and move from the start.
+pub fn flaw(network: &Network, delay: &str, edges: &[EdgeRef]) -> Option<Flaw> {
+    outcome(network, &ANYTHING, &trace(network, &[(delay, edges)])).err()
+}
+
+pub fn ending(network: &Network, ending: Ending) -> Trace {
+    Trace {
+        ending,
+        ..trace(network, &[])
+    }
+}
+
+pub fn initial(network: &Network) -> State {
+    Interpreter::new(network)
+        .initial_states()
+        .unwrap()
+        .remove(0)
+        .unwrap()
+}

@@ -1,0 +1,6 @@
+//! Replays traces of small networks that are built in place.
+
+mod bad_traces;
+mod build;
+mod deadlocks;
+mod runs;
