@@ -1,6 +1,6 @@
 //! A message with the source text that it is about.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use tockwise_ir::{Diagnostic, Severity, Sources, Span};
 
 use crate::{Style, printable};
@@ -15,7 +15,8 @@ pub fn diagnostic(sources: &Sources, diagnostic: &Diagnostic, style: Style) -> S
         Severity::Unsupported => Level::WARNING.with_name("unsupported"),
         Severity::Unsound | Severity::Error => Level::ERROR,
     };
-    let mut group = Group::with_title(level.primary_title(printable(&diagnostic.message)));
+    let mut groups = Vec::new();
+    let mut group = Group::with_title(level.clone().primary_title(printable(&diagnostic.message)));
     if let Some(span) = diagnostic.span {
         let (file, position) = (sources.file(span.file), sources.position(span));
         let [before, marked, after] = excerpt(&file.text, span);
@@ -27,7 +28,8 @@ pub fn diagnostic(sources: &Sources, diagnostic: &Diagnostic, style: Style) -> S
         let snippet = Snippet::source(before + &marked + &after)
             .line_start(position.line)
             .annotation(mark);
-        group = group.element(origin).element(Padding).element(snippet);
+        groups.push(group.element(origin));
+        group = Group::with_level(level).element(snippet);
     }
     for (level, text) in [
         (Level::NOTE, &diagnostic.context),
@@ -43,7 +45,12 @@ pub fn diagnostic(sources: &Sources, diagnostic: &Diagnostic, style: Style) -> S
     } else {
         Renderer::plain()
     };
-    renderer.render(&[group])
+    groups.push(group);
+    let text = renderer.render(&groups);
+    // Both groups draw the empty margin at which they meet.
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.dedup();
+    lines.join("\n")
 }
 
 /// What is shown of the line on which `span` starts: before it, of it, and after it.

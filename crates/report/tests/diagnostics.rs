@@ -26,7 +26,6 @@ error: unknown name
   |
 2 | å = cont + 1;
   |     ^^^^
-  |
   = note: in an update
   = help: did you mean `count`?";
     assert_eq!(text, expected);
@@ -68,4 +67,13 @@ fn any_span_can_be_shown() {
             }
         }
     }
+}
+
+#[test]
+fn the_arrow_lines_up_with_a_wide_line_number() {
+    let text = render(&format!("{}a", "\n".repeat(120)), 120..121, |error| error);
+    assert!(
+        text.contains("\n   --> m.xta:121:1\n    |\n121 | a\n"),
+        "{text}"
+    );
 }
