@@ -1,0 +1,116 @@
+//! `tockwise check`
+
+use std::io::{self, Write};
+use std::time::Instant;
+
+use tockwise::{Diagnostic, Error, Model, Outcome, Query, Verdict, report};
+
+use crate::options::{Check, Traces};
+use crate::output::{diagnose, style_of, to_stdout};
+use crate::status::Status;
+use crate::watch::watch;
+
+pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
+    let mut model = options.common.load()?;
+    diagnose(model.sources(), model.diagnostics());
+    let queries = choose_queries(&mut model, options)?;
+    for query in &queries {
+        diagnose(model.sources(), query.diagnostics());
+    }
+
+    let settings = options.settings(start);
+    let mut outcomes = watch(|monitor| model.check(&queries, &settings, monitor))?;
+
+    let written = to_stdout(|out| {
+        if options.common.json {
+            write_json(out, &model, &mut outcomes, options.show_traces)
+        } else {
+            write_text(out, &model, &outcomes, options.show_traces)
+        }
+    });
+    let verdicts = outcomes.iter().map(|outcome| &outcome.answer.verdict);
+    Ok(verdicts.map(Status::from).fold(written, Status::max))
+}
+
+fn choose_queries(model: &mut Model, options: &Check) -> Result<Vec<Query>, Error> {
+    let mut queries = match &options.query_file {
+        Some(path) => model.queries_in_file(path)?,
+        None if options.queries.is_empty() => return model.default_queries(),
+        None => Vec::new(),
+    };
+    queries.extend(model.queries(&options.queries)?);
+    // Success would tell a script that properties hold which were never checked.
+    if queries.is_empty() {
+        let message = "nothing to check: the queries given are blank";
+        return Err(Error::Invalid {
+            sources: model.sources().clone(),
+            diagnostics: vec![Diagnostic::error(None, message)],
+        });
+    }
+    Ok(queries)
+}
+
+fn write_json(
+    out: &mut impl Write,
+    model: &Model,
+    outcomes: &mut [Outcome],
+    traces: Traces,
+) -> io::Result<()> {
+    if traces == Traces::None {
+        for outcome in &mut *outcomes {
+            outcome.answer.evidence = None;
+        }
+    }
+    report::write_json(out, model.network(), model.sources(), outcomes)
+}
+
+fn write_text(
+    out: &mut impl Write,
+    model: &Model,
+    outcomes: &[Outcome],
+    traces: Traces,
+) -> io::Result<()> {
+    let style = style_of(&io::stdout());
+    let mut hid_a_witness = false;
+    for outcome in outcomes {
+        let answer = &outcome.answer;
+        // Among many answers, witnesses would bury the ones that need attention.
+        let crowded_out =
+            traces == Traces::Auto && outcomes.len() > 1 && answer.verdict == Verdict::Satisfied;
+        hid_a_witness |= crowded_out && answer.evidence.is_some();
+        let show = traces != Traces::None && !crowded_out;
+        report::write_outcome(out, model.network(), model.sources(), outcome, show, style)?;
+    }
+    if outcomes.len() > 1 {
+        writeln!(out, "\n{}", tally(outcomes))?;
+    }
+    if hid_a_witness {
+        writeln!(out, "To see the witnesses, add `--show-traces all`.")?;
+    }
+    Ok(())
+}
+
+/// `46 queries: 44 satisfied, 2 violated`
+fn tally(outcomes: &[Outcome]) -> String {
+    let mut counts = [
+        "satisfied",
+        "violated",
+        "unknown",
+        "unsupported",
+        "in error",
+    ]
+    .map(|it| (0, it));
+    for outcome in outcomes {
+        let column = match outcome.answer.verdict {
+            Verdict::Satisfied => 0,
+            Verdict::Violated => 1,
+            Verdict::Unknown(_) => 2,
+            Verdict::Unsupported(_) => 3,
+            Verdict::Error(_) => 4,
+        };
+        counts[column].0 += 1;
+    }
+    let present = counts.iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<_> = present.map(|(n, word)| format!("{n} {word}")).collect();
+    format!("{} queries: {}", outcomes.len(), parts.join(", "))
+}

@@ -1,0 +1,149 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use tockwise::{Definition, Format, Model, Settings};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  everything is satisfied
+  1  something is violated
+  2  bad input, or the model made an invalid evaluation
+  3  something is unknown or unsupported
+With several queries, 2 beats 1 beats 3.";
+
+/// A verifier for real-time models
+#[derive(Debug, Parser)]
+#[command(version, after_help = EXIT_STATUS)]
+pub struct Options {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Log the stages of the work to stderr; twice for details
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
+    pub verbose: u8,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Answer queries about a model
+    #[command(after_help = EXIT_STATUS)]
+    Check(Check),
+    /// Load, type-check and warn, without exploring
+    Lint(Common),
+}
+
+/// What every command takes.
+#[derive(Debug, Args)]
+pub struct Common {
+    /// The model: UPPAAL (.xml, .xta, .ta) or TChecker (.tck)
+    pub model: PathBuf,
+    /// Give a constant another value
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
+    definitions: Vec<Definition>,
+    /// Read the model as xml, xta, ta or tck, whatever its extension
+    #[arg(long)]
+    format: Option<String>,
+    /// Write one JSON document to stdout
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Common {
+    pub fn load(&self) -> Result<Model, tockwise::Error> {
+        let format = self.format.as_deref().map(str::parse::<Format>);
+        Model::load(&self.model, format.transpose()?, &self.definitions)
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub common: Common,
+    /// A .q file [default: the model's own queries, else the .q file beside it, else a deadlock check]
+    pub query_file: Option<PathBuf>,
+    /// A query, such as 'A[] not deadlock'; may be repeated
+    #[arg(
+        short,
+        long = "query",
+        value_name = "QUERY",
+        allow_hyphen_values = true
+    )]
+    pub queries: Vec<String>,
+    /// Which traces to show
+    #[arg(long, value_name = "WHICH", default_value = "auto")]
+    pub show_traces: Traces,
+    /// The most threads to use [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Stop with `unknown` this long after starting, such as 60 or 0.5
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+    /// Stop with `unknown` when states take this much, such as 200M or 2GiB [default: 3/4 of what is available]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+    /// Reach every discrete state, even where that cannot change a verdict
+    #[arg(long)]
+    no_reductions: bool,
+}
+
+impl Check {
+    pub fn settings(&self, start: Instant) -> Settings {
+        let defaults = Settings::default();
+        Settings {
+            threads: self.threads.unwrap_or(defaults.threads),
+            deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
+            memory_limit: self.memory_limit.or_else(tockwise::default_memory_limit),
+            reductions: !self.no_reductions,
+            ..defaults
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Traces {
+    /// Counterexamples and faults; witnesses too for a lone query, and in JSON
+    Auto,
+    /// Every trace
+    All,
+    /// Verdicts only
+    None,
+}
+
+fn definition(text: &str) -> Result<Definition, &'static str> {
+    let (name, value) = text.split_once('=').unwrap_or_default();
+    let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
+    if name.is_empty() || value.is_empty() {
+        return Err("expected NAME=VALUE, such as N=4");
+    }
+    Ok(Definition { name, value })
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.parse().ok();
+    number
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds, such as 60 or 0.5")
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let size = text.parse::<ByteSize>();
+    size.map(|size| size.as_u64())
+        .map_err(|_| "expected a size, such as 200M or 2GiB")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_decimal_unless_they_say_otherwise() {
+        assert_eq!(size("200M"), Ok(200_000_000));
+        assert_eq!(size("1.5g"), Ok(1_500_000_000));
+        assert_eq!(size("2GiB"), Ok(2 << 30));
+        assert_eq!(size("4096"), Ok(4096));
+    }
+}

@@ -1,0 +1,42 @@
+//! How much memory a search may take without endangering the process or the machine.
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// Three quarters of the memory that this process can still get, if the system tells.
+///
+/// That is the least of the machine's available memory and what its control group and resource
+/// limits leave. The last quarter is for all that a search does not count.
+pub fn default_memory_limit() -> Option<u64> {
+    let mut system = System::new().ok();
+    let machine = system.as_mut().and_then(available_on_machine);
+    let group = system.as_mut().and_then(left_in_control_group);
+    let least = [machine, group, left_by_resource_limits()];
+    least.into_iter().flatten().min().map(|bytes| bytes / 4 * 3)
+}
+
+fn available_on_machine(system: &mut System) -> Option<u64> {
+    system.refresh_memory();
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
+}
+
+fn left_in_control_group(system: &mut System) -> Option<u64> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing);
+    let group = system.process(pid)?.cgroup_limits()?;
+    // Its `free_memory` would count the file cache as taken, which the kernel gives up on demand.
+    Some(group.total_memory.saturating_sub(group.rss))
+}
+
+#[cfg(target_os = "linux")]
+fn left_by_resource_limits() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+    let least = limits.into_iter().flatten().min()?;
+    Some(least.saturating_sub(crate::stack::STACK_BYTES as u64))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn left_by_resource_limits() -> Option<u64> {
+    None
+}

@@ -1,0 +1,174 @@
+//! Loading a model and choosing its queries.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use tockwise_ir::{Diagnostic, Network, Sources};
+use tockwise_query::{Definition, QueryText};
+
+use crate::stack::with_deep_stack;
+use crate::{Error, Format, Query};
+
+/// Decoding can triple a text, and its offsets must fit in 32 bits.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// A loaded model, with the texts that it and its queries came from.
+#[derive(Clone, Debug)]
+pub struct Model {
+    format: Format,
+    path: Option<PathBuf>,
+    sources: Sources,
+    loaded: tockwise_query::Model,
+    queries_given: usize,
+}
+
+impl Model {
+    /// Loads a file. Without a `format`, its extension decides. `definitions` override constants.
+    pub fn load(
+        path: impl AsRef<Path>,
+        format: Option<Format>,
+        definitions: &[Definition],
+    ) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let format = format.map_or_else(|| Format::of_path(path), Ok)?;
+        let model = Self::parse(&path.to_string_lossy(), read(path)?, format, definitions)?;
+        Ok(Self {
+            path: Some(path.to_owned()),
+            ..model
+        })
+    }
+
+    /// Loads a text, which diagnostics will call `name`.
+    pub fn parse(
+        name: &str,
+        text: impl AsRef<[u8]>,
+        format: Format,
+        definitions: &[Definition],
+    ) -> Result<Self, Error> {
+        let mut sources = Sources::default();
+        let file = sources.add(name, decode(text.as_ref()));
+        let loaded = match with_deep_stack(|| format.load(&sources, file, definitions))? {
+            Ok(loaded) => loaded,
+            Err(diagnostics) => {
+                return Err(Error::Invalid {
+                    sources,
+                    diagnostics,
+                });
+            }
+        };
+        let network = &loaded.network;
+        tracing::info!(
+            processes = network.processes.len(),
+            clocks = network.clocks.len(),
+            integers = network.slots.len(),
+            "loaded {name:?}"
+        );
+        Ok(Self {
+            format,
+            path: None,
+            sources,
+            loaded,
+            queries_given: 0,
+        })
+    }
+
+    /// The automata.
+    pub fn network(&self) -> &Network {
+        &self.loaded.network
+    }
+
+    /// The texts that diagnostics and traces point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// What was found while loading. Anything graver than a warning keeps queries from being answered.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.loaded.diagnostics
+    }
+
+    /// Reads one query from each text that is not blank.
+    pub fn queries(
+        &mut self,
+        texts: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Query>, Error> {
+        let mut written = Vec::new();
+        for text in texts {
+            self.queries_given += 1;
+            if !text.as_ref().trim().is_empty() {
+                let name = format!("query {}", self.queries_given);
+                let file = self.sources.add(name, text.as_ref());
+                written.push(QueryText::whole(&self.sources, file));
+            }
+        }
+        self.resolve(&written)
+    }
+
+    /// Reads the queries of a `.q` file.
+    pub fn queries_in_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
+        let path = path.as_ref();
+        let text = decode(&read(path)?);
+        let file = self.sources.add(path.to_string_lossy(), text);
+        let written = with_deep_stack(|| tockwise_query::read_query_file(&self.sources, file))?
+            .map_err(|diagnostics| Error::Invalid {
+                sources: self.sources.clone(),
+                diagnostics,
+            })?;
+        tracing::info!(queries = written.len(), "read {path:?}");
+        self.resolve(&written)
+    }
+
+    /// The model's own queries, else those of the `.q` file beside it, else its language's
+    /// standard checks. Never empty.
+    pub fn default_queries(&mut self) -> Result<Vec<Query>, Error> {
+        let mut queries = self.resolve(&self.loaded.queries.clone())?;
+        if queries.is_empty()
+            && let Some(path) = self.query_file_beside()
+        {
+            queries = self.queries_in_file(path)?;
+        }
+        if queries.is_empty() {
+            queries = self.queries(self.format.standard_checks())?;
+        }
+        Ok(queries)
+    }
+
+    fn query_file_beside(&self) -> Option<PathBuf> {
+        let path = self.path.as_ref()?;
+        let candidates = ["q", "Q"].map(|extension| path.with_extension(extension));
+        candidates.into_iter().find(|file| file.is_file())
+    }
+
+    fn resolve(&mut self, written: &[QueryText]) -> Result<Vec<Query>, Error> {
+        if written.is_empty() {
+            return Ok(Vec::new());
+        }
+        let resolve = |query: &QueryText| Query {
+            text: query.text.clone(),
+            meaning: self.loaded.resolve(query),
+        };
+        with_deep_stack(|| written.iter().map(resolve).collect())
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let attempt = || {
+        let mut bytes = Vec::new();
+        let mut file = File::open(path)?.take(MAX_FILE_BYTES + 1);
+        file.read_to_end(&mut bytes)?;
+        match file.limit() {
+            0 => Err(io::ErrorKind::FileTooLarge.into()),
+            _ => Ok(bytes),
+        }
+    };
+    attempt().map_err(|source| Error::Read {
+        path: path.to_owned(),
+        source,
+    })
+}
+
+/// UTF-8, or what a byte order mark says. Other bytes become U+FFFD, which a comment may hold.
+fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
