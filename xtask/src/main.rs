@@ -1,3 +1,53 @@
-//! Tests, fixtures and benchmarks of Tockwise.
+//! Tasks for working on Tockwise: `cargo xtask --help`.
+//!
+//! This crate knows the product only as a command, so it builds even when the product does not.
 
-fn main() {}
+mod bench;
+mod product;
+mod table;
+mod verify;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Tests, fixtures and benchmarks of Tockwise
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check every fixture against its stated answer
+    VerifyAll(product::Choice),
+    /// Run all tests, those in the documentation included
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Time Tockwise beside each peer found on PATH
+    Bench(bench::Options),
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Whether the task found all to be well.
+fn run(task: Task) -> Result<bool> {
+    match task {
+        Task::VerifyAll(choice) => verify::run(&choice.binary()?),
+        Task::Test { arguments } => {
+            let mut cargo = product::cargo();
+            cargo.args(["test", "--workspace", "--no-fail-fast"]);
+            Ok(cargo.args(arguments).status()?.success())
+        }
+        Task::Bench(options) => bench::run(&options).map(|()| true),
+    }
+}

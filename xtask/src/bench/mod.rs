@@ -1,0 +1,136 @@
+//! `cargo xtask bench`: Tockwise beside its peers, on the same files in the same run.
+
+mod measure;
+mod models;
+mod peers;
+mod summary;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::product::{self, Answer};
+use crate::table;
+use measure::{Cost, measure};
+use peers::{PEERS, Peer};
+use summary::Row;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The models to explore [default: generated ones]
+    models: Vec<PathBuf>,
+    /// Add the `covreach` rows of a table with the columns `model` and `best_algorithm`
+    #[arg(long, value_name = "FILE.tsv")]
+    baseline: Option<PathBuf>,
+    /// How often to run each command; the median counts
+    #[arg(long, value_name = "N", default_value = "3")]
+    repetitions: NonZeroUsize,
+    #[command(flatten)]
+    product: product::Choice,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let models = choose_models(options, scratch.path())?;
+    let binary = options.product.binary()?;
+    for peer in PEERS {
+        let models: Vec<_> = models.iter().filter(|model| peer.reads(model)).collect();
+        if models.is_empty() {
+            continue;
+        }
+        let program = which::which(peer.program).ok();
+        if program.is_none() {
+            eprintln!("{} is not on PATH, so Tockwise runs alone.", peer.program);
+        }
+        let race = Race {
+            binary: &binary,
+            peer,
+            program: program.as_deref(),
+            repetitions: options.repetitions.get(),
+        };
+        let rows: Result<Vec<_>> = models.iter().map(|model| race.run(model)).collect();
+        println!("{}", summary::render(peer, &rows?, race.repetitions));
+    }
+    Ok(())
+}
+
+fn choose_models(options: &Options, scratch: &Path) -> Result<Vec<PathBuf>> {
+    let mut models = options.models.clone();
+    if let Some(baseline) = &options.baseline {
+        models.extend(baseline_models(baseline)?);
+    }
+    if models.is_empty() {
+        return models::generate(scratch);
+    }
+    for model in &models {
+        let name = model.display();
+        ensure!(model.is_file(), "{name} is not a file");
+        let known = PEERS.iter().any(|peer| peer.reads(model));
+        ensure!(known, "no peer reads {name}");
+    }
+    Ok(models)
+}
+
+fn baseline_models(path: &Path) -> Result<Vec<PathBuf>> {
+    #[derive(Deserialize)]
+    struct Entry {
+        model: PathBuf,
+        best_algorithm: String,
+    }
+
+    let folder = path.parent().unwrap_or(path);
+    let mut entries: Vec<Entry> = table::read(path)?;
+    entries.retain(|entry| entry.best_algorithm == "covreach");
+    ensure!(
+        !entries.is_empty(),
+        "{} has no covreach row",
+        path.display()
+    );
+    Ok(entries.iter().map(|it| folder.join(&it.model)).collect())
+}
+
+/// Tockwise against one peer.
+struct Race<'a> {
+    binary: &'a Path,
+    peer: &'a Peer,
+    /// Where the peer is installed, if it is.
+    program: Option<&'a Path>,
+    repetitions: usize,
+}
+
+impl Race<'_> {
+    /// The contestants take turns, so that a change in the machine's speed meets them all.
+    fn run(&self, model: &Path) -> Result<Row> {
+        let name = model.file_stem().unwrap_or_default().to_string_lossy();
+        let (mut one, mut two, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
+        for round in 1..=self.repetitions {
+            eprintln!("{name}: round {round} of {}", self.repetitions);
+            one.push(self.run_ours(model, 1)?);
+            two.push(self.run_ours(model, 2)?);
+            if let Some(program) = self.program {
+                theirs.push((self.peer.run)(program, model)?);
+            }
+        }
+        Ok(Row {
+            model: name.into_owned(),
+            one_thread: Cost::median(&one).context("no run")?,
+            two_threads: Cost::median(&two).context("no run")?,
+            peer: Cost::median(&theirs),
+        })
+    }
+
+    fn run_ours(&self, model: &Path, threads: u32) -> Result<Cost> {
+        let mut command = Command::new(self.binary);
+        command
+            .arg("check")
+            .arg(model)
+            .args(self.peer.our_arguments);
+        command.args(["--json", "--threads", &threads.to_string()]);
+        measure(&mut command, |stdout| {
+            Ok(Answer::parse(stdout.as_bytes())?.stats.stored_states)
+        })
+    }
+}
