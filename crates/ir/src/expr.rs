@@ -92,7 +92,8 @@ pub struct Place<I> {
 pub enum Base<I> {
     /// At a known id. A channel's base always is one.
     Fixed(I),
-    /// This far past the id that the expression gives: behind a reference, say.
+    /// This far past the id that the expression gives: behind a reference, say. That id comes
+    /// unchanged from an [`Expr::SlotAddress`] or [`Expr::ClockAddress`]; nothing computes with it.
     Computed(Box<Expr>, u32),
 }
 

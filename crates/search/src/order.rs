@@ -17,25 +17,20 @@ impl Weights {
     pub(crate) fn new(program: &Program) -> Self {
         let network = program.network();
         let depths: Vec<Vec<u32>> = network.processes.iter().map(depths).collect();
-        let mode = std::env::var("ORD").unwrap_or_default();
+        let rounds: Vec<u32> = depths
+            .iter()
+            .map(|own| 1 + own.iter().max().unwrap_or(&0))
+            .collect();
         let weight = |number| {
             let at = program.jump(number).edge;
             let (edge, depths) = (network.edge(at), &depths[at.process.index()]);
             let (source, target) = (depths[edge.source.index()], depths[edge.target.index()]);
-            let round = depths.iter().max().unwrap() + 1;
-            match mode.as_str() {
-                "bfs" => 1,
-                "topo" => target.wrapping_sub(source),
-                "back0" => target.saturating_sub(source),
-                "round" => {
-                    if target > source {
-                        target - source
-                    } else {
-                        round + target - source
-                    }
-                }
-                _ => target.saturating_sub(source).max(1),
-            }
+            let next_round = if target > source {
+                0
+            } else {
+                rounds[at.process.index()]
+            };
+            next_round + target - source
         };
         Self((0..program.edge_count()).map(weight).collect())
     }

@@ -51,7 +51,7 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
             added: Vec::new(),
             parent: NodeId::START,
             position: 0,
-            turn: 1 << 20,
+            turn: 0,
         };
         search.frontier.enlist();
         Self {
