@@ -1,6 +1,6 @@
 //! Answering queries: one search for all of them, and an audit of each trace.
 
-use tockwise_ir::{self as ir, Answer, Diagnostic, Network, Run, Severity, Trace, Verdict};
+use tockwise_ir::{self as ir, Answer, Diagnostic, Network, Run, RunEnd, Severity, Trace, Verdict};
 use tockwise_report::Outcome;
 use tockwise_search::{Monitor, Settings};
 
@@ -84,7 +84,7 @@ fn audit(network: &Network, query: &ir::Query, answer: Answer<Trace>) -> Answer<
     };
     match answer.evidence.map(replay).transpose() {
         Ok(evidence) => Answer {
-            verdict: answer.verdict,
+            verdict: name_the_fault(network, answer.verdict, evidence.as_ref()),
             evidence,
             extremes: answer.extremes,
             warnings: answer.warnings,
@@ -93,6 +93,16 @@ fn audit(network: &Network, query: &ir::Query, answer: Answer<Trace>) -> Answer<
         Err(rejection) => Answer::bare(internal_error(&format!(
             "the trace found does not replay: {rejection}"
         ))),
+    }
+}
+
+/// The engine says that an evaluation is invalid, and the replay says which.
+fn name_the_fault(network: &Network, verdict: Verdict, run: Option<&Run>) -> Verdict {
+    match (verdict, run.map(|run| &run.end)) {
+        (Verdict::Error(reason), Some(RunEnd::Fault(_, fault))) => {
+            Verdict::Error(format!("{reason}: {}", fault.kind.describe(network)))
+        }
+        (verdict, _) => verdict,
     }
 }
 

@@ -327,6 +327,21 @@ fn an_invalid_evaluation_is_an_error_with_the_trace_to_it() {
 }
 
 #[test]
+fn a_fault_that_spoils_several_queries_is_traced_once() {
+    let folder = Folder::with("m.xta", COUNTER.replace(" && count < TOP", ""));
+    let ended = folder.run(&[
+        "check",
+        "m.xta",
+        "-q",
+        "A[] count < 9",
+        "-q",
+        "E<> count > 9",
+    ]);
+    assert_eq!(ended.stdout.matches("count = 2").count(), 1, "{ended:#?}");
+    assert!(ended.stdout.ends_with("2 queries: 2 in error\n"));
+}
+
+#[test]
 fn without_reductions_a_trivial_query_reaches_every_state() {
     let ended = counter().check("m.xta", &["-q", "A[] true", "--no-reductions"]);
     assert_eq!(ended.results()[0]["stats"]["discrete_states"], 4);

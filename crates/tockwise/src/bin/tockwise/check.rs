@@ -1,8 +1,10 @@
 //! `tockwise check`
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::time::Instant;
 
+use tockwise::ir::RunEnd;
 use tockwise::{Diagnostic, Error, Model, Outcome, Query, Verdict, report};
 
 use crate::options::{Check, Traces};
@@ -72,13 +74,23 @@ fn write_text(
 ) -> io::Result<()> {
     let style = style_of(&io::stdout());
     let mut hid_a_witness = false;
+    let mut faults_shown = HashSet::new();
     for outcome in outcomes {
         let answer = &outcome.answer;
-        // Among many answers, witnesses would bury the ones that need attention.
-        let crowded_out =
-            traces == Traces::Auto && outcomes.len() > 1 && answer.verdict == Verdict::Satisfied;
-        hid_a_witness |= crowded_out && answer.evidence.is_some();
-        let show = traces != Traces::None && !crowded_out;
+        let show = match (traces, &answer.verdict, &answer.evidence) {
+            (Traces::None, ..) | (.., None) => false,
+            // Among many answers, witnesses would bury the ones that need attention.
+            (Traces::Auto, Verdict::Satisfied, _) if outcomes.len() > 1 => {
+                hid_a_witness = true;
+                false
+            }
+            // One fault of the model spoils many queries, and one trace explains them all.
+            (Traces::Auto, Verdict::Error(reason), Some(run)) => match &run.end {
+                RunEnd::Fault(_, fault) => faults_shown.insert((reason, fault.span)),
+                _ => true,
+            },
+            _ => true,
+        };
         report::write_outcome(out, model.network(), model.sources(), outcome, show, style)?;
     }
     if outcomes.len() > 1 {
