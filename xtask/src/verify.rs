@@ -52,12 +52,8 @@ pub fn run(binary: &Path) -> Result<bool> {
 impl Claim {
     fn command(&self, binary: &Path) -> Command {
         let mut command = Command::new(binary);
-        if self.expected == "loads" {
-            command.args(["lint", &self.model]);
-        } else {
-            command.args(["check", &self.model, "--query", &self.query]);
-            command.args(["--json", "--time-limit", "60"]);
-        }
+        command.args(["check", &self.model, "--query", &self.query]);
+        command.args(["--json", "--time-limit", "60"]);
         command.args(self.options.split_whitespace());
         command
     }
@@ -65,12 +61,8 @@ impl Claim {
 
 /// What a run said, in the form of `expected`.
 fn observed(expected: &str, output: &Output) -> String {
-    let status = output.status.code();
-    if expected == "loads" && status == Some(0) {
-        return expected.to_owned();
-    }
     match Answer::parse(&output.stdout) {
-        Ok(answer) => describe(expected, &answer, status),
+        Ok(answer) => describe(expected, &answer, output.status.code()),
         Err(_) => {
             let complaint = String::from_utf8_lossy(&output.stderr);
             format!("{}\n{}", output.status, complaint.trim_end())
