@@ -9,7 +9,10 @@ pub struct Answer<E> {
     pub verdict: Verdict,
     /// A witness, a counterexample, or the way to a fault.
     pub evidence: Option<E>,
-    /// For `sup` and `inf`, one for each quantity.
+    /// Further evidence that the verdict rests on, each with the query that it settles. It is
+    /// audited and not shown: a run that attains a bound, say.
+    pub support: Vec<(crate::Query, E)>,
+    /// For `sup` and `inf`, one for each quantity. Under `Unknown`, safe but perhaps not tight.
     pub extremes: Vec<Extreme>,
     /// What the user should know besides, a sentence each.
     pub warnings: Vec<String>,
@@ -23,6 +26,7 @@ impl<E> Answer<E> {
         Self {
             verdict,
             evidence: None,
+            support: Vec::new(),
             extremes: Vec::new(),
             warnings: Vec::new(),
             statistics: Statistics::default(),
@@ -50,7 +54,7 @@ pub enum Verdict {
 pub enum Extreme {
     /// No state counts.
     Empty,
-    /// There is no bound.
+    /// There is no bound or, under `Unknown`, none is known.
     Unbounded,
     /// The tightest bound: `<= 125`, say.
     Bound(crate::Relation, i64),

@@ -5,12 +5,14 @@
 //! [`network`] defines what a network means.
 
 mod answer;
+mod buchi;
 mod condition;
 mod data;
 mod diagnostic;
 mod expr;
 mod fault;
 mod id;
+mod linear;
 pub mod network;
 mod operator;
 mod query;
@@ -20,6 +22,7 @@ mod statement;
 mod trace;
 
 pub use answer::{Answer, Extreme, Statistics, Verdict};
+pub use buchi::{Buchi, BuchiEdge};
 pub use condition::{ClockConstraint, Conjunct, Guard, Predicate, Relation, Test};
 pub use data::{Field, Interval, Overflow, Slot, Storage, Type, Variable};
 pub use diagnostic::{Diagnostic, Severity};
@@ -28,12 +31,13 @@ pub use fault::{Fault, FaultKind};
 pub use id::{
     ChannelId, ClockId, EdgeId, EventId, FileId, FunctionId, Id, LocationId, ProcessId, SlotId,
 };
+pub use linear::{Linear, LinearSolver, Solution};
 pub use network::{
     Attendance, Channel, ChannelKind, Clock, Edge, EdgeRef, Event, Interaction, Location, Network,
     Participant, Process, Rate, Sync, Urgency,
 };
 pub use operator::{BinaryOp, UnaryOp};
-pub use query::{Direction, Ltl, Measure, Quantity, Query};
+pub use query::{Direction, Ltl, Measure, Quantity, Query, Runs};
 pub use run::{Blocked, Change, Obstacle, Run, RunEnd, RunStep, State};
 pub use source::{Position, SourceFile, Sources, Span};
 pub use statement::{Function, Parameter, SetClock, Statement};

@@ -1,6 +1,17 @@
 //! Questions about a network.
+//!
+//! A *maximal path* starts in an initial state, and is one of these:
+//!
+//! - it has infinitely many moves, whether or not time diverges;
+//! - after its last move, it lets time pass for ever: it *idles*;
+//! - after its last move, it comes to a state from which no move is possible, now or after any
+//!   delay, while the invariants or urgency bound time: it is *stuck*. All the delays that are
+//!   possible from there count as part of it.
+//!
+//! A predicate is judged in every state of a path, also during delays. A path that runs into an
+//! invalid evaluation is not maximal.
 
-use crate::{ClockId, Expr, Predicate};
+use crate::{Buchi, ClockId, Expr, Predicate};
 
 /// A question about a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,10 +30,22 @@ pub enum Query {
     BoundedResponse(Predicate, i32, Predicate),
     /// `E[]<> p`: some run of infinitely many moves passes `p` infinitely often.
     Recurrent(Predicate),
-    /// `ltl { f }`: every run satisfies `f`.
-    Ltl(Ltl),
+    /// `ltl { f }`: every maximal path satisfies `f`, reading the last state again and again if it
+    /// has only finitely many moves. The automaton accepts exactly what does not satisfy `f`.
+    Ltl(Ltl, Buchi),
     /// `sup{p}: e, …` or `inf{p}: e, …`.
     Extremes(Measure),
+}
+
+/// Which maximal paths count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Runs {
+    /// Only weakly fair ones: each process moves again and again, or again and again passes a state
+    /// in which it is part of no unblocked move. A stuck path is fair. Every finite run can go on
+    /// fairly, so this matters only to queries about whole paths.
+    pub fair: bool,
+    /// Only those on which time diverges. Then a state counts as reachable only if it lies on one.
+    pub non_zeno: bool,
 }
 
 /// The extreme values of some quantities over the reachable states that satisfy a predicate.

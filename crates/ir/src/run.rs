@@ -57,6 +57,19 @@ pub enum RunEnd {
     Witness,
     /// It settles a query that mentions `deadlock`, and is one. Each process is listed.
     Deadlock(Vec<Blocked>),
+    /// The steps from `start` on repeat for ever.
+    Loop {
+        /// The first step of the loop.
+        start: usize,
+        /// Whether the very same delays repeat. Otherwise the moves do, with delays that shift.
+        periodic: bool,
+        /// Whether repeating the loop as shown takes only a bounded time.
+        zeno: bool,
+    },
+    /// Time passes for ever.
+    Idle,
+    /// A timelock: nothing can move any more, and time cannot pass for ever. Each process is listed.
+    Stuck(Vec<Blocked>),
     /// An evaluation is invalid there: in the move with these edges or, with none, of the state.
     Fault(Vec<EdgeRef>, Fault),
 }

@@ -28,10 +28,23 @@ pub struct Step {
 }
 
 /// What a trace claims of its last state.
+///
+/// `Loop`, `Idle` and `Stuck` make it a maximal path that counts, and that settles the query: it
+/// shows an `E` query, or refutes any other.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// It settles the query: it satisfies the `p` of `E<> p`, or breaks that of `A[] p`.
+    /// It settles the query: it satisfies the `p` of `E<> p`, breaks that of `A[] p`, or comes more
+    /// than `t` after a `p` of `p -->[<=t] q` with no `q` since. Never under `Runs::non_zeno`.
     Witness,
+    /// The steps from this one on, at least one, can repeat for ever; the final delay is 0.
+    ///
+    /// The last state has the locations and values of the state before that step's delay, and its
+    /// clocks are the same or differ in no way that a test within the loop can tell.
+    Loop(usize),
+    /// Time can pass for ever, and the path does that.
+    Idle,
+    /// The path is stuck there.
+    Stuck,
     /// These edges make a faulty move that nothing blocks.
     FaultyMove(Vec<EdgeRef>),
     /// Evaluating the query there is invalid or, with no steps, the initial invariants or rates.

@@ -16,7 +16,7 @@ mod space;
 mod witness;
 
 pub use monitor::{Monitor, Progress};
-pub use settings::{Settings, Techniques};
+pub use settings::{Keep, Order, Representation, Settings, Techniques, TraceKind};
 
 use tockwise_ir::{Answer, Network, Query, Trace, Verdict};
 

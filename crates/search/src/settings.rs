@@ -1,7 +1,10 @@
-//! How a search is run. No setting turns one exact verdict into the other.
+//! How a search is run. Only `runs` can turn one exact verdict into the other.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Instant;
+
+use tockwise_ir::{LinearSolver, Runs};
 
 /// Resources and switches for one call of [`check`](crate::check).
 #[derive(Clone, Debug)]
@@ -14,6 +17,18 @@ pub struct Settings {
     pub memory_limit: Option<u64>,
     /// Whether states that cannot affect a verdict may go unvisited.
     pub reductions: bool,
+    /// Which paths count.
+    pub runs: Runs,
+    /// The order in which states are explored.
+    pub order: Order,
+    /// Which of the runs to a state is wanted as its trace.
+    pub trace: TraceKind,
+    /// Which states are kept once they have been explored.
+    pub keep: Keep,
+    /// How the states seen are remembered.
+    pub representation: Representation,
+    /// Finds the delays of runs in which clocks stop. Without one, such witnesses give `unknown`.
+    pub solver: Option<Arc<dyn LinearSolver>>,
     /// The optimisations in use.
     pub techniques: Techniques,
 }
@@ -25,9 +40,65 @@ impl Default for Settings {
             deadline: None,
             memory_limit: None,
             reductions: true,
+            runs: Runs::default(),
+            order: Order::default(),
+            trace: TraceKind::default(),
+            keep: Keep::default(),
+            representation: Representation::default(),
+            solver: None,
             techniques: Techniques::default(),
         }
     }
+}
+
+/// The order in which states are explored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// Round by round along each process, so that few zones are explored in vain.
+    #[default]
+    Topological,
+    /// By the number of moves from the start.
+    BreadthFirst,
+    /// The newest state first, on one thread.
+    DepthFirst,
+    /// Depth first, with successors shuffled from this seed.
+    Random(u64),
+}
+
+/// Which of the runs to a state is wanted, for `E<>` and `A[]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TraceKind {
+    /// The first that is found.
+    #[default]
+    Some,
+    /// One with the fewest moves. The order is then breadth first.
+    Shortest,
+    /// One that takes the least time, or comes within one time unit where there is no least.
+    Fastest,
+}
+
+/// Which states are kept once explored. Others are explored again if they are reached again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// Every one.
+    #[default]
+    All,
+    /// Those in which time can pass, and those in which a process begins a cycle again.
+    Stable,
+    /// Only those in which a process begins a cycle again.
+    Loops,
+}
+
+/// How the states seen are remembered, for `E<>` and `A[]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Representation {
+    /// Exactly.
+    #[default]
+    Exact,
+    /// As bits in a table of this many bytes. States may be missed, so only a witness is a verdict.
+    BitState(u64),
+    /// As one zone around all those of a discrete state. Only the lack of a witness is a verdict.
+    ConvexHull,
 }
 
 /// An off switch for each optimisation, so that tests can compare verdicts with and without it.
