@@ -2,7 +2,7 @@
 
 use tockwise_ir::{
     Change, ClockId, Ending, Fault, Id, Ltl, Network, Predicate, Quantity, Query, Run, RunEnd,
-    RunStep, SlotId, State, Step, Time, Trace,
+    RunStep, Runs, SlotId, State, Step, Time, Trace,
 };
 
 use crate::eval::{Evaluator, settle};
@@ -11,7 +11,12 @@ use crate::{Flaw, Interpreter, Limit, Rejection, time};
 /// The run that `trace` describes, if it is one of `network` and shows what it claims of `query`.
 ///
 /// The delays of an accepted run can be added up without overflow.
-pub fn replay(network: &Network, query: &Query, trace: &Trace) -> Result<Run, Rejection> {
+pub fn replay(
+    network: &Network,
+    query: &Query,
+    runs: Runs,
+    trace: &Trace,
+) -> Result<Run, Rejection> {
     let interpreter = Interpreter::new(network);
     let after = |steps| move |flaw| Rejection { steps, flaw };
     let (initial, initial_fault) = start(&interpreter, trace).map_err(after(0))?;
@@ -28,7 +33,7 @@ pub fn replay(network: &Network, query: &Query, trace: &Trace) -> Result<Run, Re
         .wait(trace.final_delay)
         .and_then(|()| match initial_fault {
             Some(fault) => Ok(RunEnd::Fault(Vec::new(), fault)),
-            None => walk.end(query, &trace.ending),
+            None => walk.end(query, runs, &trace.ending),
         });
     Ok(Run {
         end: end.map_err(after(steps.len()))?,
@@ -94,13 +99,16 @@ impl Walk<'_> {
         })
     }
 
-    fn end(&self, query: &Query, ending: &Ending) -> Result<RunEnd, Flaw> {
+    fn end(&self, query: &Query, runs: Runs, ending: &Ending) -> Result<RunEnd, Flaw> {
         let (edges, fault) = match (ending, query) {
+            (Ending::Witness, _) if runs.non_zeno => return Err(Flaw::WrongEnding),
             (Ending::Witness, Query::Reachable(predicate)) => return self.witness(predicate, true),
             (Ending::Witness, Query::Invariant(predicate)) => {
                 return self.witness(predicate, false);
             }
-            (Ending::Witness, _) => return Err(Flaw::WrongEnding),
+            (Ending::Witness | Ending::Loop(_) | Ending::Idle | Ending::Stuck, _) => {
+                return Err(Flaw::WrongEnding);
+            }
             (Ending::FaultyMove(edges), _) => (
                 edges.clone(),
                 self.interpreter.step(&self.state, edges)?.successor.err(),
@@ -134,7 +142,7 @@ impl Walk<'_> {
             Query::LeadsTo(p, q) | Query::BoundedResponse(p, _, q) => {
                 first_fault([p, q], |predicate| Ok(holds(predicate)?.err()))
             }
-            Query::Ltl(formula) => self.fault_in_formula(formula),
+            Query::Ltl(formula, _) => self.fault_in_formula(formula),
             Query::Extremes(measure) => match holds(&measure.among)? {
                 Ok(true) => first_fault(&measure.quantities, |(_, quantity)| match quantity {
                     Quantity::Data(expr) => Ok(self.interpreter.value(&self.state, expr)?.err()),

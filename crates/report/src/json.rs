@@ -260,8 +260,8 @@ impl<'a> Model<'a> {
 
     fn end(&self, end: &RunEnd) -> End<'a> {
         match end {
-            RunEnd::Witness => End::Witness,
-            RunEnd::Deadlock(blocked) => End::Deadlock {
+            RunEnd::Witness | RunEnd::Loop { .. } | RunEnd::Idle => End::Witness,
+            RunEnd::Deadlock(blocked) | RunEnd::Stuck(blocked) => End::Deadlock {
                 processes: blocked.iter().map(|blocked| self.stuck(blocked)).collect(),
             },
             RunEnd::Fault(edges, fault) => End::Fault {

@@ -70,8 +70,8 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             self.state("end", &run.last)?;
         }
         match &run.end {
-            RunEnd::Witness => {}
-            RunEnd::Deadlock(blocked) => {
+            RunEnd::Witness | RunEnd::Loop { .. } | RunEnd::Idle => {}
+            RunEnd::Deadlock(blocked) | RunEnd::Stuck(blocked) => {
                 let title = self.style.paint(BAD, "deadlock:");
                 writeln!(
                     self.out,

@@ -127,6 +127,7 @@ fn an_edge_from_another_location() {
     let rejection = replay(
         &net,
         &ANYTHING,
+        Runs::default(),
         &trace(&net, &[("0", &[edge]), ("0", &[edge])]),
     );
     assert_eq!(

@@ -211,7 +211,7 @@ pub fn trace(network: &Network, steps: &[(&str, &[EdgeRef])]) -> Trace {
 pub const ANYTHING: Query = Query::Reachable(Predicate::TRUE);
 
 pub fn outcome(network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd, Flaw> {
-    replay(network, query, trace)
+    replay(network, query, Runs::default(), trace)
         .map(|run| run.end)
         .map_err(|rejection| rejection.flaw)
 }
@@ -234,4 +234,14 @@ pub fn initial(network: &Network) -> State {
         .unwrap()
         .remove(0)
         .unwrap()
+}
+
+/// An `ltl` query whose automaton accepts nothing, which a replay must not go by.
+pub fn ltl(formula: Ltl) -> Query {
+    let automaton = Buchi {
+        atoms: vec![],
+        states: vec![vec![]],
+        sets: 0,
+    };
+    Query::Ltl(formula, automaton)
 }

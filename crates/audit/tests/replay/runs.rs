@@ -24,7 +24,7 @@ fn a_run_lists_what_each_move_changed_with_the_sender_first() {
         final_delay: time("1/3"),
         ..trace(&net, &[("1/2", &[sender, receiver])])
     };
-    let run = replay(&net, &ANYTHING, &trace).unwrap();
+    let run = replay(&net, &ANYTHING, Runs::default(), &trace).unwrap();
     assert_eq!(run.steps[0].channel, Some(Id::new(BINARY)));
     assert_eq!(
         run.steps[0].changes,
@@ -147,7 +147,7 @@ fn any_kind_of_query_can_be_faulty_but_only_where_it_is_read() {
     for query in [
         Query::Inevitable(bad()),
         Query::LeadsTo(Predicate::TRUE, bad()),
-        Query::Ltl(formula),
+        ltl(formula),
         measure(Predicate::TRUE),
     ] {
         assert_eq!(kind(query), Some(FaultKind::DivisionByZero));
