@@ -19,9 +19,9 @@ pub(super) enum Level {
     Arrow,
     Or,
     And,
-    Always,
     Until,
-    Next,
+    /// `[]`, `<>` and `X`. Unlike in Spin, the operand may be a comparison without brackets.
+    Modal,
     BitOr,
     BitXor,
     BitAnd,
@@ -55,9 +55,9 @@ pub(super) fn prefix(symbol: &str, binding: Binding) -> (Option<Kind>, Level) {
         "++" => (Kind::Step(BinaryOp::Add, Yield::New), Level::Prefix),
         "--" => (Kind::Step(BinaryOp::Subtract, Yield::New), Level::Prefix),
         "spawn" => (Kind::Spawn, Level::Prefix),
-        "[]" => (Kind::Temporal(Temporal::Always), Level::Always),
-        "<>" => (Kind::Temporal(Temporal::Eventually), Level::Always),
-        "X" => (Kind::Temporal(Temporal::Next), Level::Next),
+        "[]" => (Kind::Temporal(Temporal::Always), Level::Modal),
+        "<>" => (Kind::Temporal(Temporal::Eventually), Level::Modal),
+        "X" => (Kind::Temporal(Temporal::Next), Level::Modal),
         _ => unreachable!("the grammar has no prefix `{symbol}`"),
     };
     (Some(kind), level)
