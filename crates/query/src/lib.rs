@@ -5,6 +5,7 @@
 //! frontend whose language has these expressions drives both; any other only fills a [`Scope`].
 
 pub mod ast;
+pub mod buchi;
 mod evaluate;
 mod excerpt;
 pub mod limits;

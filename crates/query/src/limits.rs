@@ -16,3 +16,9 @@ pub const EXPANSION: u64 = 30_000_000;
 
 /// Steps in working out one constant.
 pub const CONSTANT_STEPS: u64 = 50_000_000;
+
+/// States of the automaton of an `ltl` formula, before it is shrunk.
+pub const LTL_STATES: usize = 4_096;
+
+/// Steps in translating one `ltl` formula, which bound its time and its memory.
+pub const LTL_STEPS: usize = 300_000_000;

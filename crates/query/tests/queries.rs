@@ -218,7 +218,11 @@ fn flat_names_may_have_dots() {
 fn temporal_operators_bind_as_in_spin() {
     assert_same("ltl { [] p -> <> q }", "ltl { !([] p) || (<> q) }");
     assert_same("ltl { p && q U r }", "ltl { p && (q U r) }");
-    assert_same("ltl { [] p U q }", "ltl { [] (p U q) }");
+    assert_same("ltl { [] p U q }", "ltl { ([] p) U q }");
+    assert_same("ltl { <> p V q }", "ltl { (<> p) V q }");
+    assert_same("ltl { ! [] <> p U q }", "ltl { (!([] (<> p))) U q }");
+    assert_same("ltl { p U [] q U r }", "ltl { (p U ([] q)) U r }");
+    assert_same("ltl { [] p == q && r }", "ltl { ([] (p == q)) && r }");
     assert_same(
         "ltl { X p W (q + 1) * 2 > r }",
         "ltl { (X p) W (((q + 1) * 2) > r) }",
@@ -230,7 +234,7 @@ fn temporal_operators_bind_as_in_spin() {
     );
     assert!(matches!(
         resolve("ltl { p <-> X q }"),
-        Ok(Query::Ltl(Ltl::Equivalent(_)))
+        Ok(Query::Ltl(Ltl::Equivalent(_), _))
     ));
 }
 
@@ -238,11 +242,11 @@ fn temporal_operators_bind_as_in_spin() {
 fn a_variable_may_be_called_x() {
     assert!(matches!(
         resolve("ltl { X == 1 }"),
-        Ok(Query::Ltl(Ltl::Atom(_)))
+        Ok(Query::Ltl(Ltl::Atom(_), _))
     ));
     assert!(matches!(
         resolve("ltl { X X > 1 }"),
-        Ok(Query::Ltl(Ltl::Next(_)))
+        Ok(Query::Ltl(Ltl::Next(_), _))
     ));
     assert_fails("E<> p U q", Severity::Error, "`U`");
 }
@@ -262,6 +266,10 @@ fn other_kinds_of_query_are_refused_by_name() {
         ("dc { not <>([p]) }", "Duration Calculus"),
         ("ltl { [] x < 3 }", "clock constraint within `ltl`"),
         ("ltl { <> deadlock }", "`deadlock` within `ltl`"),
+        (
+            "ltl { forall (i : int[0,64]) <> p == i }",
+            "64 different atoms",
+        ),
         ("E<> x + y < 3", "arithmetic on clocks"),
         ("E<> x < 1.5", "floating-point"),
         ("sup: x - y", "one fixed clock"),
@@ -324,4 +332,13 @@ fn an_open_comment_in_a_query_file_is_an_error() {
         read_query_file(&sources, file).unwrap_err()[0].message,
         "this comment is never closed"
     );
+}
+
+#[test]
+fn an_atom_counts_once_however_often_it_is_written() {
+    let text = "ltl { [] (list[p] > 1 -> X !(list[p] > 1)) && <> list[q] > 1 && <> list[p] >= 1 }";
+    let Ok(Query::Ltl(_, automaton)) = resolve(text) else {
+        panic!("{text}");
+    };
+    assert_eq!(automaton.atoms.len(), 3);
 }

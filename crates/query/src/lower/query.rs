@@ -5,8 +5,8 @@ use tockwise_ir::{Expr, Fold, Ltl, Measure, Predicate, Quantity, Query, UnaryOp}
 use super::condition::{Condition, Junction};
 use super::quantifier::balanced;
 use super::{Lowered, Lowerer, Reported, Value, all};
-use crate::Excerpt;
 use crate::ast::{self, Expression, Kind, Temporal};
+use crate::{Excerpt, buchi};
 
 impl Lowerer<'_> {
     pub(crate) fn query(&mut self, query: &ast::Query, source: &Excerpt) -> Lowered<Query> {
@@ -44,7 +44,7 @@ impl Lowerer<'_> {
                     quantities: quantities?,
                 })
             }
-            ast::Query::Ltl(formula) => Query::Ltl(self.formula(formula)?),
+            ast::Query::Ltl(formula) => self.ltl(formula)?,
         })
     }
 
@@ -98,6 +98,15 @@ impl Lowerer<'_> {
                 Err(Reported)
             }
         }
+    }
+
+    fn ltl(&mut self, expression: &Expression) -> Lowered<Query> {
+        let formula = self.formula(expression)?;
+        let automaton = buchi::refuting(&formula).map_err(|limit| {
+            self.refuse(expression.span, limit);
+            Reported
+        })?;
+        Ok(Query::Ltl(formula, automaton))
     }
 
     fn formula(&mut self, expression: &Expression) -> Lowered<Ltl> {
