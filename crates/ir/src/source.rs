@@ -94,6 +94,11 @@ impl Sources {
         &self.files[id]
     }
 
+    /// Every text, in the order added.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
     /// Where `span` starts.
     pub fn position(&self, span: Span) -> Position {
         self.file(span.file).position(span.start as usize)
