@@ -1,6 +1,8 @@
 //! Answering queries: one search for all of them, and an audit of each trace.
 
-use tockwise_ir::{self as ir, Answer, Diagnostic, Network, Run, RunEnd, Severity, Trace, Verdict};
+use tockwise_ir::{
+    self as ir, Answer, Diagnostic, Network, Run, RunEnd, Runs, Severity, Trace, Verdict,
+};
 use tockwise_report::Outcome;
 use tockwise_search::{Monitor, Settings};
 
@@ -27,7 +29,7 @@ impl Model {
                 answer: match admitted {
                     Ok(meaning) => {
                         let answer = answers.next().expect("a search answers every query");
-                        audit(self.network(), meaning, answer)
+                        audit(self.network(), meaning, settings.runs, answer)
                     }
                     Err(refusal) => Answer::bare(refusal),
                 },
@@ -76,24 +78,43 @@ fn search(
     answers
 }
 
-/// Replays the trace of an answer. If that fails, nothing that the engine claimed is kept.
-fn audit(network: &Network, query: &ir::Query, answer: Answer<Trace>) -> Answer<Run> {
-    let replay = |trace: Trace| {
+/// Replays the traces of an answer. If that fails, nothing that the engine claimed is kept.
+fn audit(network: &Network, query: &ir::Query, runs: Runs, answer: Answer<Trace>) -> Answer<Run> {
+    replay_all(network, query, runs, answer)
+        .unwrap_or_else(|flaw| Answer::bare(internal_error(&flaw)))
+}
+
+fn replay_all(
+    network: &Network,
+    query: &ir::Query,
+    runs: Runs,
+    answer: Answer<Trace>,
+) -> Result<Answer<Run>, String> {
+    let replay = |query: &ir::Query, trace: Trace, what: &str| {
         tracing::debug!(steps = trace.steps.len(), "replaying a trace");
-        tockwise_audit::replay(network, query, &trace)
+        tockwise_audit::replay(network, query, runs, &trace)
+            .map_err(|rejection| format!("{what} does not replay: {rejection}"))
     };
-    match answer.evidence.map(replay).transpose() {
-        Ok(evidence) => Answer {
-            verdict: name_the_fault(network, answer.verdict, evidence.as_ref()),
-            evidence,
-            extremes: answer.extremes,
-            warnings: answer.warnings,
-            statistics: answer.statistics,
-        },
-        Err(rejection) => Answer::bare(internal_error(&format!(
-            "the trace found does not replay: {rejection}"
-        ))),
+    let evidence = answer
+        .evidence
+        .map(|trace| replay(query, trace, "the trace found"))
+        .transpose()?;
+    let mut support = Vec::new();
+    for (query, trace) in answer.support {
+        let run = replay(&query, trace, "a supporting trace")?;
+        if matches!(run.end, RunEnd::Fault(..)) {
+            return Err("a supporting trace ends in a fault and settles nothing".to_owned());
+        }
+        support.push((query, run));
     }
+    Ok(Answer {
+        verdict: name_the_fault(network, answer.verdict, evidence.as_ref()),
+        evidence,
+        support,
+        extremes: answer.extremes,
+        warnings: answer.warnings,
+        statistics: answer.statistics,
+    })
 }
 
 /// The engine says that an evaluation is invalid, and the replay says which.
@@ -117,32 +138,47 @@ mod tests {
     use super::*;
     use crate::Format;
 
-    /// The audited verdict when an engine claims that `query` is witnessed by waiting for `delay`.
-    fn verdict_after_waiting(delay: i128, query: &str) -> Verdict {
+    /// The audited verdict when an engine claims that each query is witnessed by waiting that long.
+    /// The first is the one asked, and the others support it.
+    fn verdict_after_waiting(claims: &[(i128, &str)]) -> Verdict {
         let text = "clock x; process P() { state a { x <= 5 }; init a; } system P;";
         let mut model = Model::parse("m", text, Format::UppaalText, &[]).unwrap();
-        let query = model.queries([query]).unwrap().remove(0).meaning.unwrap();
-        let claim = Answer {
-            evidence: Some(Trace {
+        let claim = |&(delay, query): &(i128, &str)| {
+            let trace = Trace {
                 initial: vec![LocationId::new(0)],
                 steps: Vec::new(),
                 final_delay: Time::from(delay),
                 ending: Ending::Witness,
-            }),
+            };
+            (
+                model.queries([query]).unwrap().remove(0).meaning.unwrap(),
+                trace,
+            )
+        };
+        let mut support: Vec<_> = claims.iter().map(claim).collect();
+        let (query, trace) = support.remove(0);
+        let answer = Answer {
+            evidence: Some(trace),
+            support,
             ..Answer::bare(Verdict::Satisfied)
         };
-        audit(model.network(), &query, claim).verdict
+        audit(model.network(), &query, Runs::default(), answer).verdict
     }
 
     #[test]
-    fn a_trace_that_replays_keeps_its_verdict() {
-        assert_eq!(verdict_after_waiting(5, "E<> x > 4"), Verdict::Satisfied);
+    fn traces_that_replay_keep_their_verdict() {
+        let verdict = verdict_after_waiting(&[(5, "E<> x > 4"), (1, "E<> x == 1")]);
+        assert_eq!(verdict, Verdict::Satisfied);
     }
 
     #[test]
     fn a_trace_that_does_not_replay_is_an_internal_error() {
-        for (delay, query) in [(6, "E<> x > 5"), (4, "E<> x > 4")] {
-            let verdict = verdict_after_waiting(delay, query);
+        for claims in [
+            &[(6, "E<> x > 5")][..],
+            &[(4, "E<> x > 4")],
+            &[(5, "E<> x > 4"), (5, "E<> x == 1")],
+        ] {
+            let verdict = verdict_after_waiting(claims);
             assert!(
                 matches!(&verdict, Verdict::Error(reason) if reason.starts_with("internal error: ")),
                 "{verdict:?}"

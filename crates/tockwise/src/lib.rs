@@ -37,8 +37,10 @@ pub use model::Model;
 pub use query::Query;
 
 pub use tockwise_ir as ir;
-pub use tockwise_ir::{Answer, Diagnostic, Run, Severity, Sources, Verdict};
+pub use tockwise_ir::{Answer, Diagnostic, Run, Runs, Severity, Sources, Verdict};
 pub use tockwise_query::Definition;
 pub use tockwise_report as report;
 pub use tockwise_report::Outcome;
-pub use tockwise_search::{Monitor, Progress, Settings, Techniques};
+pub use tockwise_search::{
+    Keep, Monitor, Order, Progress, Representation, Settings, Techniques, TraceKind,
+};

@@ -58,6 +58,10 @@ impl Folder {
         self
     }
 
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tockwise"));
         command.args(arguments).current_dir(self.0.path());
@@ -193,6 +197,8 @@ fn bad_options_are_named() {
         ("--time-limit=NaN", "seconds"),
         ("--memory-limit=lots", "200M"),
         ("--format=pdf", "`pdf` is not a format"),
+        ("--order=best", "topological, bfs, dfs, random"),
+        ("--bit-state=0", "at least one byte"),
         ("--fast", "--fast"),
     ] {
         counter().check("m.xta", &[option]).complained(2, hint);
@@ -438,4 +444,80 @@ fn control_characters_in_names_and_queries_do_not_reach_the_terminal() {
 fn stderr_is_silent_unless_asked() {
     assert_eq!(counter().check("m.xta", &[]).stderr, "");
     counter().check("m.xta", &["-v"]).complained(1, "loaded");
+}
+
+#[test]
+fn strategies_that_contradict_each_other_are_usage_errors() {
+    let refused = |options: [&str; 2]| {
+        let ended = counter().check("m.xta", &options);
+        ended.complained(2, "cannot be used with");
+        assert_eq!(ended.stdout, "");
+    };
+    refused(["--bit-state=1M", "--convex-hull"]);
+    refused(["--order=dfs", "--seed=1"]);
+    for kind in ["--trace-kind=shortest", "--trace-kind=fastest"] {
+        for other in [
+            "--bit-state=1M",
+            "--convex-hull",
+            "--order=dfs",
+            "--order=random",
+        ] {
+            refused([kind, other]);
+        }
+        let agreeing = [kind, "--order=bfs", "-q", "E<> count == 1"];
+        counter().check("m.xta", &agreeing).gave(0, &["satisfied"]);
+    }
+}
+
+#[test]
+fn the_trace_file_has_every_trace_whatever_is_shown() {
+    let folder = counter().and("out.json", "old");
+    let options = ["--trace=out.json", "--show-traces=none"];
+    let queries = ["-q", "E<> count == 1", "-q", "A[] count < 2"];
+    let ended = folder.check("m.xta", &[&options[..], &queries].concat());
+    ended.gave(1, &["satisfied", "violated"]);
+    assert!(ended.results().iter().all(|it| it["trace"].is_null()));
+    let saved = Ended {
+        stdout: folder.read("out.json"),
+        ..ended
+    };
+    saved.gave(1, &["satisfied", "violated"]);
+    assert!(saved.results().iter().all(|it| it["trace"].is_object()));
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn the_trace_file_never_costs_an_input_or_an_earlier_result() {
+    let folder = counter()
+        .and("m.q", "E<> true")
+        .and("bad.xta", "?")
+        .and("out.json", "old");
+    for input in ["./m.xta", "m.q"] {
+        folder
+            .check("m.xta", &["--trace", input])
+            .complained(2, "is an input");
+    }
+    folder.check("bad.xta", &["--trace=out.json"]).gave(2, &[]);
+    let contents = ["m.xta", "m.q", "out.json"].map(|name| folder.read(name));
+    assert_eq!(contents, [COUNTER, "E<> true", "old"]);
+}
+
+#[test]
+fn a_trace_file_that_cannot_be_written_is_an_error_before_the_search() {
+    for path in ["missing/out.json", "."] {
+        let ended = counter().check("m.xta", &["--trace", path]);
+        ended.complained(2, &format!("cannot write `{path}`"));
+        ended.gave(2, &[]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trace_file_is_written_through_a_link() {
+    let folder = counter().and("real.json", "old");
+    std::os::unix::fs::symlink("real.json", folder.0.path().join("link")).unwrap();
+    folder
+        .check("m.xta", &["--trace=link"])
+        .gave(1, &["violated"]);
+    assert!(folder.read("real.json").contains("violated"));
 }

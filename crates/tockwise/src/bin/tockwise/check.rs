@@ -10,6 +10,7 @@ use tockwise::{Diagnostic, Error, Model, Outcome, Query, Verdict, report};
 use crate::options::{Check, Traces};
 use crate::output::{diagnose, style_of, to_stdout};
 use crate::status::Status;
+use crate::trace_file::TraceFile;
 use crate::watch::watch;
 
 pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
@@ -20,9 +21,20 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
         diagnose(model.sources(), query.diagnostics());
     }
 
+    let trace_file = options
+        .trace
+        .as_deref()
+        .map(|path| TraceFile::new(path, model.sources()))
+        .transpose()?;
+
     let settings = options.settings(start);
     let mut outcomes = watch(|monitor| model.check(&queries, &settings, monitor))?;
 
+    let saved = trace_file.map_or(Status::Success, |file| {
+        file.write(|mut out| {
+            report::write_json(&mut out, model.network(), model.sources(), &outcomes)
+        })
+    });
     let written = to_stdout(|out| {
         if options.common.json {
             write_json(out, &model, &mut outcomes, options.show_traces)
@@ -31,7 +43,9 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
         }
     });
     let verdicts = outcomes.iter().map(|outcome| &outcome.answer.verdict);
-    Ok(verdicts.map(Status::from).fold(written, Status::max))
+    Ok(verdicts
+        .map(Status::from)
+        .fold(saved.max(written), Status::max))
 }
 
 fn choose_queries(model: &mut Model, options: &Check) -> Result<Vec<Query>, Error> {

@@ -5,13 +5,14 @@ mod lint;
 mod options;
 mod output;
 mod status;
+mod strategy;
+mod trace_file;
 mod watch;
 
 use std::io;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::Parser;
 use tracing::Level;
 
 use options::{Command, Options};
@@ -19,7 +20,7 @@ use status::Status;
 
 fn main() -> ExitCode {
     let start = Instant::now();
-    let options = Options::parse();
+    let options = Options::read();
     start_logging(options.verbose);
     let (result, common) = match &options.command {
         Command::Check(check) => (check::run(check, start), &check.common),

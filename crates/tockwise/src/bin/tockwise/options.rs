@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
-use tockwise::{Definition, Format, Model, Settings};
+use clap::error::ErrorKind;
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use tockwise::{Definition, Format, Model, Runs, Settings};
+
+use crate::strategy::Strategy;
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -27,11 +30,27 @@ pub struct Options {
     pub verbose: u8,
 }
 
+impl Options {
+    /// Parses the command line, or exits with a usage error.
+    pub fn read() -> Self {
+        let options = Self::parse();
+        if let Command::Check(check) = &options.command
+            && let Some(conflict) = check.strategy.conflict()
+        {
+            let mut command = Self::command();
+            command.build();
+            let check = command.find_subcommand_mut("check").expect("it was given");
+            check.error(ErrorKind::ArgumentConflict, conflict).exit();
+        }
+        options
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Answer queries about a model
     #[command(after_help = EXIT_STATUS)]
-    Check(Check),
+    Check(Box<Check>),
     /// Load, type-check and warn, without exploring
     Lint(Common),
 }
@@ -73,6 +92,15 @@ pub struct Check {
         allow_hyphen_values = true
     )]
     pub queries: Vec<String>,
+    /// Count only weakly fair runs: no process is passed over for ever while it can move
+    #[arg(long)]
+    fair: bool,
+    /// Count only runs on which time diverges
+    #[arg(long)]
+    non_zeno: bool,
+    /// Write the results with all their traces to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// Which traces to show
     #[arg(long, value_name = "WHICH", default_value = "auto")]
     pub show_traces: Traces,
@@ -88,16 +116,22 @@ pub struct Check {
     /// Reach every discrete state, even where that cannot change a verdict
     #[arg(long)]
     no_reductions: bool,
+    #[command(flatten)]
+    strategy: Strategy,
 }
 
 impl Check {
     pub fn settings(&self, start: Instant) -> Settings {
-        let defaults = Settings::default();
+        let defaults = self.strategy.settings();
         Settings {
             threads: self.threads.unwrap_or(defaults.threads),
             deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
             memory_limit: self.memory_limit.or_else(tockwise::default_memory_limit),
             reductions: !self.no_reductions,
+            runs: Runs {
+                fair: self.fair,
+                non_zeno: self.non_zeno,
+            },
             ..defaults
         }
     }
@@ -129,7 +163,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of seconds, such as 60 or 0.5")
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     let size = text.parse::<ByteSize>();
     size.map(|size| size.as_u64())
         .map_err(|_| "expected a size, such as 200M or 2GiB")

@@ -1,0 +1,93 @@
+//! The file of `--trace`, which is either complete or as it was.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+use tockwise::{Diagnostic, Error, Sources};
+
+use crate::output::diagnose;
+use crate::status::Status;
+
+pub struct TraceFile<'a> {
+    given: &'a Path,
+    target: Target,
+}
+
+enum Target {
+    /// A regular file to create or replace. A link to it stays a link.
+    Replaced(PathBuf),
+    /// A pipe or a device, which must not be replaced.
+    Stream(File),
+}
+
+impl<'a> TraceFile<'a> {
+    /// Fails now, rather than after a long search, if `given` is an input or cannot be written.
+    pub fn new(given: &'a Path, inputs: &Sources) -> Result<Self, Error> {
+        let target = Target::new(given, inputs).map_err(|error| Error::Invalid {
+            sources: Sources::default(),
+            diagnostics: vec![failure(given, &error)],
+        })?;
+        Ok(Self { given, target })
+    }
+
+    pub fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status {
+        let Err(error) = self.target.write(content) else {
+            return Status::Success;
+        };
+        diagnose(&Sources::default(), &[failure(self.given, &error)]);
+        Status::Invalid
+    }
+}
+
+impl Target {
+    fn new(given: &Path, inputs: &Sources) -> io::Result<Self> {
+        let path = match fs::metadata(given) {
+            Ok(existing) if existing.is_file() => {
+                // Renaming would replace even a file that is read-only.
+                File::options().write(true).open(given)?;
+                fs::canonicalize(given)?
+            }
+            Ok(_) => return File::create(given).map(Self::Stream),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(given)?,
+            Err(error) => return Err(error),
+        };
+        let is_path = |name| fs::canonicalize(name).is_ok_and(|input| input == path);
+        if inputs.files().any(|input| is_path(&input.name)) {
+            return Err(io::Error::other("it is an input of this command"));
+        }
+        draft_of(&path)?;
+        Ok(Self::Replaced(path))
+    }
+
+    fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        let fill = |file: &File| {
+            let mut out = BufWriter::new(file);
+            content(&mut out).and_then(|()| out.flush())
+        };
+        match self {
+            Self::Stream(stream) => fill(&stream),
+            Self::Replaced(path) => {
+                let draft = draft_of(&path)?;
+                if let Ok(old) = fs::metadata(&path) {
+                    draft.as_file().set_permissions(old.permissions())?;
+                }
+                fill(draft.as_file())?;
+                draft.as_file().sync_all()?;
+                draft.persist(path)?;
+                Ok(())
+            }
+        }
+    }
+}
+
+/// A new file beside `path`, with the permissions of any other new file.
+fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
+    let directory = path.parent().unwrap_or(path);
+    tempfile::Builder::new().make_in(directory, |draft| File::create_new(draft))
+}
+
+fn failure(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(None, format!("cannot write `{}`: {error}", path.display()))
+}
