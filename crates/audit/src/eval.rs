@@ -1,12 +1,14 @@
 //! Expressions and conditions.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use tockwise_ir::{
     Assignment, Base, BinaryOp, ClockConstraint, Conjunct, Expr, Fault, FaultKind, Fold, Id,
-    Network, Overflow, Place, Quantified, Relation, SlotId, Span, State, Test, Time, Yield,
+    Network, Overflow, Place, Quantified, SlotId, Span, State, Test, Time, Yield,
 };
 
+use crate::log::Recorder;
 use crate::{Evaluated, Limit, operator, time};
 
 /// Why an evaluation has no result.
@@ -37,11 +39,12 @@ pub(crate) fn settle<T>(result: Result<T, Stop>) -> Result<Evaluated<T>, Limit> 
 }
 
 /// Finds out how much longer or shorter a delay would have to be to change a comparison.
+#[derive(Clone)]
 pub(crate) struct Watch<'a> {
     /// Whether each clock would be greater after a longer delay.
     pub running: Vec<bool>,
     /// The changes of the delay at which some comparison made so far has equal sides.
-    pub crossings: &'a mut Vec<Time>,
+    pub crossings: &'a RefCell<Vec<Time>>,
 }
 
 /// Reads a state, and writes to a copy of it.
@@ -49,19 +52,22 @@ pub(crate) struct Evaluator<'a> {
     pub network: &'a Network,
     pub state: Cow<'a, State>,
     pub watch: Option<Watch<'a>>,
+    pub recorder: Option<Recorder<'a>>,
     rounds: u32,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(network: &'a Network, state: &'a State) -> Self {
-        Self::watched(network, state, None)
-    }
-
-    pub fn watched(network: &'a Network, state: &'a State, watch: Option<Watch<'a>>) -> Self {
+    pub fn new(
+        network: &'a Network,
+        state: &'a State,
+        watch: Option<Watch<'a>>,
+        recorder: Option<Recorder<'a>>,
+    ) -> Self {
         Self {
             network,
             state: Cow::Borrowed(state),
             watch,
+            recorder,
             rounds: 0,
         }
     }
@@ -70,6 +76,12 @@ impl<'a> Evaluator<'a> {
     pub fn afresh(&mut self) -> &mut Self {
         self.rounds = 0;
         self
+    }
+
+    pub fn record(&mut self, note: impl FnOnce(&mut Recorder)) {
+        if let Some(recorder) = &mut self.recorder {
+            note(recorder);
+        }
     }
 
     pub fn count_round(&mut self) -> Result<(), Limit> {
@@ -103,26 +115,22 @@ impl<'a> Evaluator<'a> {
         let clock = self.place(&constraint.clock)?.index();
         let minus = constraint.minus.as_ref().map(|minus| self.place(minus));
         let minus = minus.transpose()?.map(Id::index);
-        let bound = Time::from_integer(self.value(&constraint.bound)?.into());
+        let bound = self.value(&constraint.bound)?;
+        self.record(|recorder| recorder.compare(clock, minus, constraint.relation, bound));
+        let bound = Time::from_integer(bound.into());
         let mut left = self.state.clocks[clock];
         if let Some(minus) = minus {
             left = time::add(left, -self.state.clocks[minus])?;
         }
-        if let Some(watch) = &mut self.watch {
+        if let Some(watch) = &self.watch {
             let falls = minus.is_some_and(|minus| watch.running[minus]);
             match (watch.running[clock], falls) {
-                (true, false) => watch.crossings.push(time::add(bound, -left)?),
-                (false, true) => watch.crossings.push(time::add(left, -bound)?),
+                (true, false) => watch.crossings.borrow_mut().push(time::add(bound, -left)?),
+                (false, true) => watch.crossings.borrow_mut().push(time::add(left, -bound)?),
                 _ => {}
             }
         }
-        Ok(match constraint.relation {
-            Relation::Less => left < bound,
-            Relation::LessOrEqual => left <= bound,
-            Relation::Equal => left == bound,
-            Relation::GreaterOrEqual => left >= bound,
-            Relation::Greater => left > bound,
-        })
+        Ok(time::relates(left, constraint.relation, bound))
     }
 
     pub fn truth(&mut self, expr: &Expr) -> Result<bool, Stop> {
@@ -155,7 +163,13 @@ impl<'a> Evaluator<'a> {
                 let holds = self.truth(condition)?;
                 self.value(if holds { then } else { otherwise })?
             }
-            Expr::Assign(assignment) => self.assign(assignment)?,
+            Expr::Assign(assignment) => {
+                let slot = self.place(&assignment.target)?;
+                if assignment.yields == Yield::Old {
+                    self.record(|recorder| recorder.read(slot));
+                }
+                self.assign(slot, assignment)?
+            }
             Expr::Call(call) => self.call(call)?,
             Expr::Quantified(quantified) => self.quantify(quantified)?,
             Expr::SameSlots(places, len) => {
@@ -186,12 +200,15 @@ impl<'a> Evaluator<'a> {
         Ok(id)
     }
 
-    pub fn load(&self, slot: SlotId) -> i32 {
+    pub fn load(&mut self, slot: SlotId) -> i32 {
+        self.record(|recorder| recorder.read(slot));
         self.state.values[slot.index()]
     }
 
-    pub fn load_run(&self, first: SlotId, len: u32) -> &[i32] {
-        &self.state.values[first.index()..][..len as usize]
+    pub fn load_run(&mut self, first: SlotId, len: u32) -> Vec<i32> {
+        (0..len as usize)
+            .map(|offset| self.load(first.plus(offset)))
+            .collect()
     }
 
     /// Starts a round of a loop over a bound variable.
@@ -206,6 +223,7 @@ impl<'a> Evaluator<'a> {
         if value < range.low || value > range.high {
             return Err(at(span)(FaultKind::OutOfRange { slot, value }));
         }
+        self.record(|recorder| recorder.write(slot));
         self.state.to_mut().values[slot.index()] = value;
         Ok(())
     }
@@ -219,12 +237,12 @@ impl<'a> Evaluator<'a> {
         Ok(false)
     }
 
-    fn assign(&mut self, assignment: &Assignment) -> Result<i32, Stop> {
-        let slot = self.place(&assignment.target)?;
+    /// Makes an assignment whose target is `slot`.
+    pub fn assign(&mut self, slot: SlotId, assignment: &Assignment) -> Result<i32, Stop> {
         let mut new = self.value(&assignment.value)?;
-        let old = self.load(slot);
+        let old = self.state.values[slot.index()];
         if let Some(op) = assignment.op {
-            new = operator::binary(op, old, new).map_err(at(assignment.span))?;
+            new = operator::binary(op, self.load(slot), new).map_err(at(assignment.span))?;
         }
         self.store(slot, new, assignment.span)?;
         Ok(match assignment.yields {

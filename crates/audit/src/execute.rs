@@ -1,6 +1,8 @@
 //! Statements and calls.
 
-use tockwise_ir::{Argument, Call, FaultKind, Id, SetClock, SlotId, Span, Statement, Time};
+use tockwise_ir::{
+    Argument, Assignment, Base, Call, Expr, FaultKind, Id, SetClock, SlotId, Span, Statement, Time,
+};
 
 use crate::eval::{Evaluator, Stop, at};
 use crate::time;
@@ -38,6 +40,7 @@ impl Evaluator<'_> {
 
     fn execute(&mut self, statement: &Statement) -> Result<Flow, Stop> {
         match statement {
+            Statement::Eval(Expr::Assign(assignment)) => self.update(assignment)?,
             Statement::Eval(expr) => _ = self.value(expr)?,
             Statement::Copy {
                 target,
@@ -46,7 +49,7 @@ impl Evaluator<'_> {
                 span,
             } => {
                 let (target, source) = (self.place(target)?, self.place(source)?);
-                let values = self.load_run(source, *len).to_vec();
+                let values = self.load_run(source, *len);
                 self.store_run(target, &values, *span)?;
             }
             Statement::SetClock(set) => self.set_clock(set)?,
@@ -92,6 +95,19 @@ impl Evaluator<'_> {
         Ok(Flow::Next)
     }
 
+    /// Makes an assignment whose result is not used.
+    fn update(&mut self, assignment: &Assignment) -> Result<(), Stop> {
+        let slot = self.place(&assignment.target)?;
+        self.record(|recorder| {
+            if writes_nothing(&assignment.value) {
+                recorder.begin_own_update(slot);
+            }
+        });
+        let outcome = self.assign(slot, assignment);
+        self.record(|recorder| recorder.end_own_update());
+        outcome.map(drop)
+    }
+
     fn set_clock(&mut self, set: &SetClock) -> Result<(), Stop> {
         let clock = self.place(&set.clock)?;
         let from = set.from.as_ref().map(|from| self.place(from)).transpose()?;
@@ -102,6 +118,7 @@ impl Evaluator<'_> {
         let copied = from.map_or(Time::ZERO, |from| self.state.clocks[from.index()]);
         self.state.to_mut().clocks[clock.index()] =
             time::add(copied, Time::from_integer(value.into()))?;
+        self.record(|recorder| recorder.set_clock(clock.index(), from.map(Id::index), value));
         if let Some(watch) = &mut self.watch {
             watch.running[clock.index()] = from.is_some_and(|from| watch.running[from.index()]);
         }
@@ -116,7 +133,7 @@ impl Evaluator<'_> {
                 Argument::Value(expr) => vec![self.value(expr)?],
                 Argument::Copy(place) => {
                     let first = self.place(place)?;
-                    self.load_run(first, parameter.len).to_vec()
+                    self.load_run(first, parameter.len)
                 }
             });
         }
@@ -135,5 +152,25 @@ impl Evaluator<'_> {
             self.store(first.plus(offset), value, span)?;
         }
         Ok(())
+    }
+}
+
+/// Whether `expr` is plain arithmetic, so that what it reads reaches only its value.
+fn writes_nothing(expr: &Expr) -> bool {
+    match expr {
+        Expr::Const(_) | Expr::At(..) => true,
+        Expr::Load(place) => {
+            let mut indices = place.indices.iter();
+            indices.all(|index| writes_nothing(&index.value))
+                && match &place.base {
+                    Base::Fixed(_) => true,
+                    Base::Computed(address, _) => writes_nothing(address),
+                }
+        }
+        Expr::Unary(_, operand, _) => writes_nothing(operand),
+        Expr::Binary(_, parts, _) => parts.iter().all(writes_nothing),
+        Expr::Conditional(parts) => parts.iter().all(writes_nothing),
+        Expr::And(parts) | Expr::Or(parts) => parts.iter().all(writes_nothing),
+        _ => false,
     }
 }

@@ -1,12 +1,15 @@
 //! States, and what holds in them.
 
+use std::cell::RefCell;
+
 use tockwise_ir::{
     Conjunct, EdgeId, EdgeRef, Expr, Fault, FaultKind, Id, Location, LocationId, Network,
     Predicate, ProcessId, SlotId, State, Storage, Time,
 };
 
 use crate::candidate::Priority;
-use crate::eval::{Evaluator, Stop, at, settle};
+use crate::eval::{Evaluator, Stop, Watch, at, settle};
+use crate::log::{Log, Recorder};
 use crate::{Flaw, Limit};
 
 /// A result of the model's own making: a value, or the invalid evaluation that took its place.
@@ -24,6 +27,8 @@ pub struct Interpreter<'a> {
     /// No move has a higher priority than this.
     pub(crate) top_priority: Priority,
     pub(crate) has_urgent_channels: bool,
+    /// Where evaluations are recorded, while going round a loop.
+    pub(crate) log: Option<&'a RefCell<Log>>,
 }
 
 /// A false conjunct of the invariant of a process.
@@ -52,7 +57,32 @@ impl<'a> Interpreter<'a> {
                 .collect(),
             top_priority: Priority::top(network),
             has_urgent_channels: network.channels.iter().any(|channel| channel.urgent),
+            log: None,
         }
+    }
+
+    pub(crate) fn logging(network: &'a Network, log: &'a RefCell<Log>) -> Self {
+        Self {
+            log: Some(log),
+            ..Self::new(network)
+        }
+    }
+
+    pub(crate) fn evaluator<'s>(&'s self, state: &'s State) -> Evaluator<'s> {
+        self.watched(state, None)
+    }
+
+    pub(crate) fn watched<'s>(
+        &'s self,
+        state: &'s State,
+        watch: Option<&Watch<'s>>,
+    ) -> Evaluator<'s> {
+        Evaluator::new(
+            self.network,
+            state,
+            watch.cloned(),
+            self.log.map(Recorder::new),
+        )
     }
 
     /// Every initial state, or the fault that its invariants or rates make.
@@ -66,7 +96,7 @@ impl<'a> Interpreter<'a> {
         let mut states = Vec::new();
         for locations in combinations(&choices) {
             let state = self.start(&locations);
-            match settle(self.enter(&mut Evaluator::new(self.network, &state)))? {
+            match settle(self.enter(&mut self.evaluator(&state)))? {
                 Ok(None) => states.push(Ok(state)),
                 Ok(Some(_)) => {}
                 Err(fault) => states.push(Err(fault)),
@@ -77,19 +107,29 @@ impl<'a> Interpreter<'a> {
 
     /// Whether `predicate` holds in `state`.
     pub fn holds(&self, state: &State, predicate: &Predicate) -> Result<Evaluated<bool>, Limit> {
-        settle(self.decide(&mut Evaluator::new(self.network, state), predicate))
+        settle(self.decide(&mut self.evaluator(state), predicate))
     }
 
     /// The value of `expr` in `state`.
     pub fn value(&self, state: &State, expr: &Expr) -> Result<Evaluated<i32>, Limit> {
-        settle(Evaluator::new(self.network, state).value(expr))
+        settle(self.evaluator(state).value(expr))
     }
 
-    fn decide(&self, evaluator: &mut Evaluator, predicate: &Predicate) -> Result<bool, Stop> {
+    pub(crate) fn decide(
+        &self,
+        evaluator: &mut Evaluator,
+        predicate: &Predicate,
+    ) -> Result<bool, Stop> {
         let (parts, decisive) = match predicate {
             Predicate::Data(expr) => return evaluator.truth(expr),
             Predicate::Clock(constraint) => return evaluator.compare(constraint),
-            Predicate::Deadlock => return Ok(self.is_deadlock(&evaluator.state)?),
+            // A move lies ahead of each state of a loop, whatever the other edges test.
+            Predicate::Deadlock if self.log.is_some() => return Ok(false),
+            Predicate::Deadlock => {
+                // Only where the first turns can the second, so watching the first is enough.
+                let (state, watch) = (&evaluator.state, evaluator.watch.as_ref());
+                return Ok(!self.can_move(state, watch)? && self.is_deadlock(state)?);
+            }
             Predicate::Not(inner) => return Ok(!self.decide(evaluator, inner)?),
             Predicate::And(parts) => (parts, false),
             Predicate::Or(parts) => (parts, true),

@@ -4,15 +4,24 @@
 //! rational clocks. [`replay`] uses it to accept or reject the evidence for a verdict.
 
 mod candidate;
+mod claim;
 mod deadlock;
 mod eval;
 mod execute;
+mod fairness;
+mod faulty_query;
 mod interpreter;
+mod lasso;
+mod log;
+mod ltl;
 mod moves;
 mod obstacle;
 mod operator;
+mod path;
+mod region;
 mod rejection;
 mod replay;
+mod sweep;
 mod time;
 
 pub use interpreter::{Evaluated, Interpreter};

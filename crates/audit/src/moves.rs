@@ -30,7 +30,15 @@ pub(crate) enum Attempt<'a> {
 impl<'a> Interpreter<'a> {
     /// Every move of `state` that nothing blocks, faulty ones included.
     pub fn moves(&self, state: &State) -> Result<Vec<Move>, Limit> {
-        let offers = self.offers(&mut Evaluator::new(self.network, state), self.edges(state))?;
+        self.watched_moves(state, None)
+    }
+
+    pub(crate) fn watched_moves(
+        &self,
+        state: &State,
+        watch: Option<&Watch>,
+    ) -> Result<Vec<Move>, Limit> {
+        let offers = self.offers(&mut self.watched(state, watch), self.edges(state))?;
         let mut families = self.permitted(state, &offers);
         let priority = |family: &Family| family.priority(self.network);
         families.sort_by_key(|family| Reverse(priority(family)));
@@ -38,7 +46,7 @@ impl<'a> Interpreter<'a> {
         for level in families.chunk_by(|a, b| priority(a) == priority(b)) {
             for family in level {
                 for candidate in combinations(&family.choices) {
-                    if let Attempt::Move(successor) = self.attempt(state, &candidate, None)? {
+                    if let Attempt::Move(successor) = self.attempt(state, &candidate, watch)? {
                         moves.push(Move {
                             edges: candidate.iter().map(|offer| offer.at).collect(),
                             channel: family.channel,
@@ -58,7 +66,7 @@ impl<'a> Interpreter<'a> {
     ///
     /// Other candidates are tried only if they have a higher priority.
     pub fn step(&self, state: &State, edges: &[EdgeRef]) -> Result<Move, Flaw> {
-        let mut evaluator = Evaluator::new(self.network, state);
+        let mut evaluator = self.evaluator(state);
         for &at in edges {
             self.check_enabled(&mut evaluator, at)?;
         }
@@ -102,7 +110,10 @@ impl<'a> Interpreter<'a> {
             && let (Sync::Send(_), Some(channels)) = (&first.sync, extent(first))
             && self.network.channels[*channels.start()].kind == ChannelKind::Broadcast
         {
-            let listens = |&at: &EdgeRef| may_receive(self.network.edge(at), &channels);
+            let listens = |&at: &EdgeRef| {
+                may_receive(self.network.edge(at), &channels)
+                    && edges.iter().all(|taken| taken.process != at.process)
+            };
             concerned.extend(self.edges(state).filter(listens));
         }
         concerned.sort();
@@ -133,7 +144,7 @@ impl<'a> Interpreter<'a> {
         if priority == self.top_priority {
             return Ok(false);
         }
-        let offers = self.offers(&mut Evaluator::new(self.network, state), self.edges(state))?;
+        let offers = self.offers(&mut self.evaluator(state), self.edges(state))?;
         let families = self.permitted(state, &offers);
         for family in families
             .iter()
@@ -160,12 +171,12 @@ impl<'a> Interpreter<'a> {
         &self,
         state: &State,
         candidate: &[&Offer],
-        watch: Option<Watch>,
+        watch: Option<&Watch>,
     ) -> Result<Attempt<'a>, Limit> {
         if let Some(fault) = candidate.iter().find_map(|offer| offer.fault) {
             return Ok(Attempt::Move(Err(fault)));
         }
-        let mut evaluator = Evaluator::watched(self.network, state, watch);
+        let mut evaluator = self.watched(state, watch);
         Ok(match settle(self.fire(&mut evaluator, candidate))? {
             Ok(None) => {
                 let mut successor = evaluator.state.into_owned();

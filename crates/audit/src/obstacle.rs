@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use tockwise_ir::{Blocked, ChannelId, EdgeRef, Id, Obstacle, ProcessId, State, Sync};
 
 use crate::candidate::Offer;
-use crate::eval::{Evaluator, settle};
+use crate::eval::settle;
 use crate::interpreter::combinations;
 use crate::moves::Attempt;
+use crate::sweep::Sweep;
 use crate::time::advance;
 use crate::{Interpreter, Limit};
 
@@ -34,13 +35,16 @@ impl Furthest {
 impl Interpreter<'_> {
     /// What blocks each process, if `state` is a deadlock.
     pub fn explain_deadlock(&self, state: &State) -> Result<Option<Vec<Blocked>>, Limit> {
-        let Some(wait) = self.vain_wait(state)? else {
-            return Ok(None);
-        };
+        let wait = self.vain_wait(state)?;
+        wait.map(|wait| self.obstacles(state, &wait)).transpose()
+    }
+
+    /// What blocks each process during its [`vain_wait`](Self::vain_wait).
+    pub(crate) fn obstacles(&self, state: &State, wait: &Sweep<()>) -> Result<Vec<Blocked>, Limit> {
         let running = self.running(state)?;
         let mut furthest = Furthest::default();
-        for delay in wait.permitted {
-            self.note_obstacles(&advance(state, &running, delay)?, &mut furthest)?;
+        for (stretch, ()) in &wait.stretches {
+            self.note_obstacles(&advance(state, &running, stretch.sample)?, &mut furthest)?;
         }
         let too_late = wait
             .too_long
@@ -50,8 +54,7 @@ impl Interpreter<'_> {
         for process in self.processes() {
             let breach = match &too_late {
                 Some(late) => {
-                    settle(self.breach(&mut Evaluator::new(self.network, late), process))?
-                        .unwrap_or(None)
+                    settle(self.breach(&mut self.evaluator(late), process))?.unwrap_or(None)
                 }
                 None => None,
             };
@@ -65,11 +68,11 @@ impl Interpreter<'_> {
                     .map(|breach| (breach.conjunct.text.clone(), breach.conjunct.span)),
             });
         }
-        Ok(Some(blocked))
+        Ok(blocked)
     }
 
     fn note_obstacles(&self, state: &State, furthest: &mut Furthest) -> Result<(), Limit> {
-        let mut evaluator = Evaluator::new(self.network, state);
+        let mut evaluator = self.evaluator(state);
         for at in self.edges(state) {
             let guard = &self.network.edge(at).guard;
             if let Ok(Some(position)) = settle(evaluator.afresh().first_false(guard))? {

@@ -81,9 +81,33 @@ pub enum Flaw {
     /// The last state does not settle the query.
     #[error("the last state does not settle the query")]
     NotAWitness,
-    /// No single state settles a query of this kind.
-    #[error("no single state can settle this kind of query")]
+    /// No ending of this kind settles a query of this kind.
+    #[error("a trace with such an ending cannot settle this kind of query")]
     WrongEnding,
+    /// The path is one that counts, but does not show what is asked.
+    #[error("the path does not settle the query")]
+    Unsettled,
+    /// A loop has no steps, or a delay after them.
+    #[error("the loop does not end with a move of its own")]
+    BadLoop,
+    /// The location of this process, or the value of this slot, differs between the ends of a loop.
+    #[error("`{0}` is not the same at both ends of the loop")]
+    LoopOpen(String),
+    /// This clock differs between the ends of a loop in a way that may keep it from repeating.
+    #[error("the clock `{0}` is not equivalent at both ends of the loop")]
+    LoopDrifts(String),
+    /// An invariant or urgency bounds time where the trace says that it passes for ever.
+    #[error("time cannot pass for ever")]
+    CannotIdle,
+    /// A move is possible, or time can pass for ever, where the trace says that it is stuck.
+    #[error("the last state is not a timelock")]
+    NotStuck,
+    /// Only fair paths count, and this process could move all along.
+    #[error("the path is unfair to `{0}`")]
+    Unfair(String),
+    /// Only paths on which time diverges count, and the trace does not show that it does.
+    #[error("time does not diverge")]
+    Zeno,
     /// The replay could not be finished.
     #[error(transparent)]
     Limit(#[from] Limit),

@@ -1,14 +1,16 @@
-//! Follows a trace, and checks what it claims of its last state.
+//! Follows a trace, and checks what its ending claims.
 
 use tockwise_ir::{
-    Change, ClockId, Ending, Fault, Id, Ltl, Network, Predicate, Quantity, Query, Run, RunEnd,
-    RunStep, Runs, SlotId, State, Step, Time, Trace,
+    Change, ClockId, Ending, Fault, Id, Network, Predicate, Query, Run, RunEnd, RunStep, Runs,
+    SlotId, State, Step, Time, Trace,
 };
 
-use crate::eval::{Evaluator, settle};
-use crate::{Flaw, Interpreter, Limit, Rejection, time};
+use crate::eval::settle;
+use crate::path::Path;
+use crate::{Flaw, Interpreter, Rejection, time};
 
-/// The run that `trace` describes, if it is one of `network` and shows what it claims of `query`.
+/// The run that `trace` describes, if it is one of `network` and shows what it claims of `query`,
+/// where only `runs` count.
 ///
 /// The delays of an accepted run can be added up without overflow.
 pub fn replay(
@@ -24,16 +26,20 @@ pub fn replay(
         interpreter: &interpreter,
         state: initial.clone(),
         elapsed: Time::ZERO,
+        entered: vec![initial.clone()],
     };
     let mut steps = Vec::with_capacity(trace.steps.len());
     for step in &trace.steps {
         steps.push(walk.step(step).map_err(after(steps.len()))?);
+        if concerns_path(query, &trace.ending) {
+            walk.entered.push(walk.state.clone());
+        }
     }
     let end = walk
         .wait(trace.final_delay)
         .and_then(|()| match initial_fault {
             Some(fault) => Ok(RunEnd::Fault(Vec::new(), fault)),
-            None => walk.end(query, runs, &trace.ending),
+            None => walk.end(query, runs, trace),
         });
     Ok(Run {
         end: end.map_err(after(steps.len()))?,
@@ -57,7 +63,7 @@ fn start(interpreter: &Interpreter, trace: &Trace) -> Result<(State, Option<Faul
     let claims_fault = trace.ending == Ending::FaultyState
         && trace.steps.is_empty()
         && *trace.final_delay.numer() == 0;
-    match settle(interpreter.enter(&mut Evaluator::new(interpreter.network, &state)))? {
+    match settle(interpreter.enter(&mut interpreter.evaluator(&state)))? {
         Ok(None) => Ok((state, None)),
         Ok(Some(breach)) => Err(interpreter.broken(breach)),
         Err(fault) if claims_fault => Ok((state, Some(fault))),
@@ -70,6 +76,8 @@ struct Walk<'a> {
     interpreter: &'a Interpreter<'a>,
     state: State,
     elapsed: Time,
+    /// The initial state and, if the ending concerns the whole path, that after each move.
+    entered: Vec<State>,
 }
 
 impl Walk<'_> {
@@ -99,23 +107,32 @@ impl Walk<'_> {
         })
     }
 
-    fn end(&self, query: &Query, runs: Runs, ending: &Ending) -> Result<RunEnd, Flaw> {
-        let (edges, fault) = match (ending, query) {
-            (Ending::Witness, _) if runs.non_zeno => return Err(Flaw::WrongEnding),
-            (Ending::Witness, Query::Reachable(predicate)) => return self.witness(predicate, true),
-            (Ending::Witness, Query::Invariant(predicate)) => {
-                return self.witness(predicate, false);
-            }
-            (Ending::Witness | Ending::Loop(_) | Ending::Idle | Ending::Stuck, _) => {
-                return Err(Flaw::WrongEnding);
-            }
-            (Ending::FaultyMove(edges), _) => (
+    fn end(&self, query: &Query, runs: Runs, trace: &Trace) -> Result<RunEnd, Flaw> {
+        let path = Path {
+            interpreter: self.interpreter,
+            states: &self.entered,
+            trace,
+        };
+        let faulty =
+            |edges, fault: Option<_>| Ok(RunEnd::Fault(edges, fault.ok_or(Flaw::NoFault)?));
+        match (&trace.ending, query) {
+            (Ending::FaultyMove(edges), _) => faulty(
                 edges.clone(),
                 self.interpreter.step(&self.state, edges)?.successor.err(),
             ),
-            (Ending::FaultyState, _) => (Vec::new(), self.fault_in_query(query)?),
-        };
-        Ok(RunEnd::Fault(edges, fault.ok_or(Flaw::NoFault)?))
+            (Ending::FaultyState, _) => faulty(
+                Vec::new(),
+                self.interpreter.fault_in_query(&self.state, query)?,
+            ),
+            (Ending::Witness | Ending::Stuck, _) if runs.non_zeno => Err(Flaw::Zeno),
+            (Ending::Witness, Query::Reachable(p)) => self.witness(p, true),
+            (Ending::Witness, Query::Invariant(p)) => self.witness(p, false),
+            (Ending::Witness, Query::BoundedResponse(p, limit, q)) => path.ends_late(p, *limit, q),
+            (Ending::Witness, _) => Err(Flaw::WrongEnding),
+            (Ending::Loop(start), _) => path.repeats(*start, query, runs),
+            (Ending::Idle, _) => path.idles(query, runs),
+            (Ending::Stuck, _) => path.is_stuck(&self.state, query),
+        }
     }
 
     fn witness(&self, predicate: &Predicate, wanted: bool) -> Result<RunEnd, Flaw> {
@@ -130,53 +147,15 @@ impl Walk<'_> {
         }
         Ok(RunEnd::Witness)
     }
-
-    fn fault_in_query(&self, query: &Query) -> Result<Option<Fault>, Limit> {
-        let holds = |predicate| self.interpreter.holds(&self.state, predicate);
-        match query {
-            Query::Reachable(p)
-            | Query::Invariant(p)
-            | Query::PotentiallyAlways(p)
-            | Query::Inevitable(p)
-            | Query::Recurrent(p) => Ok(holds(p)?.err()),
-            Query::LeadsTo(p, q) | Query::BoundedResponse(p, _, q) => {
-                first_fault([p, q], |predicate| Ok(holds(predicate)?.err()))
-            }
-            Query::Ltl(formula, _) => self.fault_in_formula(formula),
-            Query::Extremes(measure) => match holds(&measure.among)? {
-                Ok(true) => first_fault(&measure.quantities, |(_, quantity)| match quantity {
-                    Quantity::Data(expr) => Ok(self.interpreter.value(&self.state, expr)?.err()),
-                    Quantity::Clock(_) => Ok(None),
-                }),
-                uncounted => Ok(uncounted.err()),
-            },
-        }
-    }
-
-    fn fault_in_formula(&self, formula: &Ltl) -> Result<Option<Fault>, Limit> {
-        match formula {
-            Ltl::Atom(expr) => Ok(self.interpreter.value(&self.state, expr)?.err()),
-            Ltl::Not(inner) | Ltl::Next(inner) | Ltl::Eventually(inner) | Ltl::Always(inner) => {
-                self.fault_in_formula(inner)
-            }
-            Ltl::And(parts)
-            | Ltl::Or(parts)
-            | Ltl::Equivalent(parts)
-            | Ltl::Until(parts)
-            | Ltl::WeakUntil(parts)
-            | Ltl::Release(parts) => first_fault(parts.iter(), |part| self.fault_in_formula(part)),
-        }
-    }
 }
 
-fn first_fault<T>(
-    parts: impl IntoIterator<Item = T>,
-    fault_in: impl Fn(T) -> Result<Option<Fault>, Limit>,
-) -> Result<Option<Fault>, Limit> {
-    parts
-        .into_iter()
-        .find_map(|part| fault_in(part).transpose())
-        .transpose()
+/// Whether the ending is a claim about more than the last state.
+fn concerns_path(query: &Query, ending: &Ending) -> bool {
+    match ending {
+        Ending::Loop(_) | Ending::Idle | Ending::Stuck => true,
+        Ending::Witness => matches!(query, Query::BoundedResponse(..)),
+        Ending::FaultyMove(_) | Ending::FaultyState => false,
+    }
 }
 
 /// The positions at which `new` differs from `old`, with the new values.

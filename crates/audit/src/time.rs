@@ -1,10 +1,10 @@
 //! Delays.
 
 use num_traits::CheckedAdd;
-use tockwise_ir::{ChannelId, ProcessId, State, Time, Urgency};
+use tockwise_ir::{ChannelId, ProcessId, Relation, State, Time, Urgency};
 
 use crate::candidate::extent;
-use crate::eval::{Evaluator, settle};
+use crate::eval::settle;
 use crate::{Flaw, Interpreter, Limit};
 
 pub(crate) fn add(a: Time, b: Time) -> Result<Time, Limit> {
@@ -15,6 +15,16 @@ pub(crate) fn add(a: Time, b: Time) -> Result<Time, Limit> {
         a.checked_add(&b)
     };
     sum.ok_or(Limit::Precision)
+}
+
+pub(crate) fn relates(left: Time, relation: Relation, right: Time) -> bool {
+    match relation {
+        Relation::Less => left < right,
+        Relation::LessOrEqual => left <= right,
+        Relation::Equal => left == right,
+        Relation::GreaterOrEqual => left >= right,
+        Relation::Greater => left > right,
+    }
 }
 
 /// `state` after `delay`, whether or not that is allowed.
@@ -54,7 +64,7 @@ impl Interpreter<'_> {
         }
         let later = advance(state, &self.running(state)?, delay)?;
         // Invariants are convex and clocks move in a straight line, so the two ends speak for all.
-        match settle(self.first_breach(&mut Evaluator::new(self.network, &later)))? {
+        match settle(self.first_breach(&mut self.evaluator(&later)))? {
             Ok(None) => Ok(later),
             Ok(Some(breach)) => Err(self.broken(breach)),
             Err(fault) => Err(self.unclaimed(fault)),
@@ -67,7 +77,7 @@ impl Interpreter<'_> {
     ///
     /// If a rate is faulty, which it is in no state.
     pub fn running(&self, state: &State) -> Result<Vec<bool>, Limit> {
-        let running = settle(self.running_clocks(&mut Evaluator::new(self.network, state)))?;
+        let running = settle(self.running_clocks(&mut self.evaluator(state)))?;
         Ok(running.expect("rates are read on entering a state, and depend on no clock"))
     }
 
@@ -83,7 +93,7 @@ impl Interpreter<'_> {
             extent(self.network.edge(at))
                 .is_some_and(|channels| self.network.channels[*channels.start()].urgent)
         });
-        let offers = self.offers(&mut Evaluator::new(self.network, state), urgent)?;
+        let offers = self.offers(&mut self.evaluator(state), urgent)?;
         let families = self.families(state, &offers);
         Ok(families
             .first()

@@ -65,6 +65,8 @@ pub trait Build {
     /// Adds an edge from 0 to 1.
     fn add(&mut self, process: usize, sync: Sync, guard: Guard, update: Vec<Statement>) -> EdgeRef;
     fn at(&mut self, process: usize, location: usize) -> &mut Location;
+    /// Adds an edge of `P0` from 0 to 0.
+    fn cycle(&mut self, guard: Guard, update: Vec<Statement>) -> EdgeRef;
 
     fn plain(&mut self, process: usize, sync: Sync) -> EdgeRef {
         self.add(process, sync, vec![], vec![])
@@ -95,6 +97,12 @@ impl Build for Network {
 
     fn at(&mut self, process: usize, location: usize) -> &mut Location {
         &mut self.processes[process].locations[location]
+    }
+
+    fn cycle(&mut self, guard: Guard, update: Vec<Statement>) -> EdgeRef {
+        let at = self.alone(guard, update);
+        self.processes[0].edges[at.edge].target = Id::new(0);
+        at
     }
 }
 
@@ -211,7 +219,20 @@ pub fn trace(network: &Network, steps: &[(&str, &[EdgeRef])]) -> Trace {
 pub const ANYTHING: Query = Query::Reachable(Predicate::TRUE);
 
 pub fn outcome(network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd, Flaw> {
-    replay(network, query, Runs::default(), trace)
+    among(Runs::default(), network, query, trace)
+}
+
+pub const FAIR: Runs = Runs {
+    fair: true,
+    non_zeno: false,
+};
+pub const NON_ZENO: Runs = Runs {
+    fair: false,
+    non_zeno: true,
+};
+
+pub fn among(runs: Runs, network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd, Flaw> {
+    replay(network, query, runs, trace)
         .map(|run| run.end)
         .map_err(|rejection| rejection.flaw)
 }
@@ -244,4 +265,37 @@ pub fn ltl(formula: Ltl) -> Query {
         sets: 0,
     };
     Query::Ltl(formula, automaton)
+}
+
+/// Moves of one edge each, of which those from `start` on repeat.
+pub fn lasso(network: &Network, start: usize, steps: &[(&str, EdgeRef)]) -> Trace {
+    let steps: Vec<_> = steps
+        .iter()
+        .map(|(delay, edge)| (*delay, std::slice::from_ref(edge)))
+        .collect();
+    Trace {
+        ending: Ending::Loop(start),
+        ..trace(network, &steps)
+    }
+}
+
+/// Any maximal path settles this.
+pub const ANY_PATH: Query = Query::PotentiallyAlways(Predicate::TRUE);
+
+/// The predicate that compares `x` with `bound`.
+pub fn x(relation: Relation, bound: i32) -> Predicate {
+    Predicate::Clock(ClockConstraint {
+        clock: place(X),
+        minus: None,
+        relation,
+        bound: Expr::Const(bound),
+    })
+}
+
+pub fn v_is(value: i32) -> Expr {
+    Expr::binary(BinaryOp::Equal, v(), Expr::Const(value), Span::default())
+}
+
+pub fn reset(clock: usize) -> Statement {
+    set_clock(clock, None, 0)
 }

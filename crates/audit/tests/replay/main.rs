@@ -3,4 +3,9 @@
 mod bad_traces;
 mod build;
 mod deadlocks;
+mod fairness;
+mod formulas;
+mod loops;
+mod paths;
+mod responses;
 mod runs;
