@@ -7,7 +7,7 @@ use tockwise_ir::{
     Blocked, Change, EdgeRef, Id, Network, Run, RunEnd, Sources, Span, State, Sync, Time,
 };
 
-use crate::{Outcome, deadlock, names};
+use crate::{Outcome, deadlock, ending, names};
 
 /// Writes `outcomes` as one document, with a final line break.
 pub fn write_json(
@@ -45,7 +45,9 @@ struct QueryResult<'a> {
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     bounds: Vec<String>,
-    warnings: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds_tight: Option<bool>,
+    warnings: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Trace<'a>>,
     stats: Stats,
@@ -123,6 +125,15 @@ enum End<'a> {
     Deadlock {
         processes: Vec<Stuck<'a>>,
     },
+    Loop {
+        start: usize,
+        periodic: bool,
+        zeno: bool,
+    },
+    Idle,
+    Timelock {
+        processes: Vec<Stuck<'a>>,
+    },
     Fault {
         edges: Vec<Edge<'a>>,
         #[serde(flatten)]
@@ -175,7 +186,9 @@ impl<'a> Model<'a> {
             verdict,
             reason,
             bounds: answer.extremes.iter().copied().map(names::bound).collect(),
-            warnings: &answer.warnings,
+            bounds_tight: (!answer.extremes.is_empty())
+                .then(|| names::bounds_are_tight(&answer.verdict)),
+            warnings: ending::warnings(answer).collect(),
             trace: answer.evidence.as_ref().map(|run| self.trace(run)),
             stats: Stats {
                 discrete_states: answer.statistics.discrete_states,
@@ -259,10 +272,24 @@ impl<'a> Model<'a> {
     }
 
     fn end(&self, end: &RunEnd) -> End<'a> {
+        let processes = |all: &[Blocked]| all.iter().map(|each| self.stuck(each)).collect();
         match end {
-            RunEnd::Witness | RunEnd::Loop { .. } | RunEnd::Idle => End::Witness,
-            RunEnd::Deadlock(blocked) | RunEnd::Stuck(blocked) => End::Deadlock {
-                processes: blocked.iter().map(|blocked| self.stuck(blocked)).collect(),
+            RunEnd::Witness => End::Witness,
+            RunEnd::Deadlock(blocked) => End::Deadlock {
+                processes: processes(blocked),
+            },
+            &RunEnd::Loop {
+                start,
+                periodic,
+                zeno,
+            } => End::Loop {
+                start,
+                periodic,
+                zeno,
+            },
+            RunEnd::Idle => End::Idle,
+            RunEnd::Stuck(blocked) => End::Timelock {
+                processes: processes(blocked),
             },
             RunEnd::Fault(edges, fault) => End::Fault {
                 edges: edges.iter().map(|&at| self.edge(at)).collect(),

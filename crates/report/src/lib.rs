@@ -2,6 +2,7 @@
 
 mod deadlock;
 mod diagnostic;
+mod ending;
 mod json;
 mod listing;
 mod names;

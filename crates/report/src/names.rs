@@ -15,6 +15,11 @@ pub(crate) fn verdict(verdict: &Verdict) -> (&'static str, Option<&str>) {
     }
 }
 
+/// Whether the bounds that come with `verdict` are the tightest, and not merely safe.
+pub(crate) fn bounds_are_tight(verdict: &Verdict) -> bool {
+    !matches!(verdict, Verdict::Unknown(_))
+}
+
 pub(crate) fn bound(extreme: Extreme) -> String {
     match extreme {
         Extreme::Empty => "empty".to_owned(),

@@ -6,7 +6,7 @@ use tockwise_ir::{Answer, Extreme, Network, Run, Sources, Statistics, Verdict};
 
 use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};
 use crate::trace::TraceWriter;
-use crate::{Style, names};
+use crate::{Style, ending, names};
 
 /// A query and its audited answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,15 +47,21 @@ pub fn write_outcome(
     for line in reason.into_iter().flat_map(str::lines) {
         detail(style.paint(PLAIN, line))?;
     }
+    let tight = names::bounds_are_tight(&answer.verdict);
     for (quantity, &extreme) in outcome.quantities.iter().zip(&answer.extremes) {
         let text = match extreme {
             Extreme::Empty => format!("{quantity} has no value: no reachable state counts"),
+            Extreme::Unbounded if !tight => format!("{quantity} has no known bound"),
+            Extreme::Bound(..) if !tight => format!(
+                "{quantity} {} (safe, but perhaps not tight)",
+                names::bound(extreme)
+            ),
             Extreme::Unbounded => format!("{quantity} is unbounded"),
             Extreme::Bound(..) => format!("{quantity} {}", names::bound(extreme)),
         };
         detail(style.paint(STRONG, text))?;
     }
-    for warning in &answer.warnings {
+    for warning in ending::warnings(answer) {
         detail(format!(
             "{} {}",
             style.paint(DOUBTFUL, "warning:"),

@@ -3,12 +3,13 @@
 use std::io;
 
 use tockwise_ir::{
-    Change, ChannelId, Diagnostic, EdgeRef, Fault, Network, Run, RunEnd, Sources, State, Sync, Time,
+    Blocked, Change, ChannelId, Diagnostic, EdgeRef, Fault, Network, Run, RunEnd, Sources, State,
+    Sync, Time,
 };
 
 use crate::listing::{condense, wrap};
 use crate::terminal::{BAD, FAINT, PLAIN, STRONG, TIME};
-use crate::{Style, deadlock, diagnostic, names};
+use crate::{Style, deadlock, diagnostic, ending, names};
 
 pub(crate) struct TraceWriter<'a, W> {
     out: W,
@@ -59,6 +60,12 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
         )?;
         self.state("start", &run.initial)?;
         for (number, step) in (1_usize..).zip(&run.steps) {
+            if matches!(run.end, RunEnd::Loop { start, .. } if start + 1 == number) {
+                self.entry(
+                    "loop",
+                    vec![self.style.paint(STRONG, "the loop starts here")],
+                )?;
+            }
             self.wait(step.delay)?;
             self.entry(&number.to_string(), self.edges(&step.edges, step.channel))?;
             for line in self.values(&step.changes) {
@@ -70,20 +77,58 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             self.state("end", &run.last)?;
         }
         match &run.end {
-            RunEnd::Witness | RunEnd::Loop { .. } | RunEnd::Idle => {}
-            RunEnd::Deadlock(blocked) | RunEnd::Stuck(blocked) => {
-                let title = self.style.paint(BAD, "deadlock:");
-                writeln!(
-                    self.out,
-                    "\n  {title} no move is possible, now or after any delay"
+            RunEnd::Witness => {}
+            RunEnd::Deadlock(blocked) => {
+                self.conclude(
+                    BAD,
+                    "deadlock:",
+                    "no move is possible, now or after any delay",
                 )?;
-                for line in deadlock::lines(self.network, self.sources, &run.last, blocked) {
-                    writeln!(self.out, "    {}", self.style.paint(PLAIN, line))?;
-                }
+                self.blocked(blocked)?;
+            }
+            RunEnd::Stuck(blocked) => {
+                self.conclude(
+                    BAD,
+                    "timelock:",
+                    "no move is possible, and time cannot pass for ever",
+                )?;
+                self.blocked(blocked)?;
+            }
+            RunEnd::Idle => self.conclude(
+                STRONG,
+                "idle:",
+                "time passes for ever, with no further move",
+            )?,
+            &RunEnd::Loop {
+                start,
+                periodic,
+                zeno,
+            } => {
+                let (look, title) = if zeno {
+                    (BAD, "Zeno loop:")
+                } else {
+                    (STRONG, "loop:")
+                };
+                self.conclude(
+                    look,
+                    title,
+                    &ending::repetition(start + 1, run.steps.len(), periodic, zeno),
+                )?;
             }
             RunEnd::Fault(edges, fault) => self.fault(edges, *fault)?,
         }
         writeln!(self.out)
+    }
+
+    fn conclude(&mut self, look: anstyle::Style, title: &str, text: &str) -> io::Result<()> {
+        writeln!(self.out, "\n  {} {text}", self.style.paint(look, title))
+    }
+
+    fn blocked(&mut self, blocked: &[Blocked]) -> io::Result<()> {
+        for line in deadlock::lines(self.network, self.sources, &self.run.last, blocked) {
+            writeln!(self.out, "    {}", self.style.paint(PLAIN, line))?;
+        }
+        Ok(())
     }
 
     fn margin(&self, label: &str, time: &str) -> String {

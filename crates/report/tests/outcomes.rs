@@ -114,8 +114,12 @@ fn violation(size: usize, end: RunEnd) -> Outcome {
 }
 
 fn deadlock() -> RunEnd {
+    RunEnd::Deadlock(blocked())
+}
+
+fn blocked() -> Vec<Blocked> {
     let guard = Obstacle::Guard("x > 5".into(), span("x > 5"));
-    RunEnd::Deadlock(vec![
+    vec![
         Blocked {
             process: Id::new(0),
             edges: vec![(edge(0), guard)],
@@ -126,7 +130,7 @@ fn deadlock() -> RunEnd {
             edges: vec![],
             time_limit: None,
         },
-    ])
+    ]
 }
 
 fn supremum() -> Outcome {
@@ -249,7 +253,7 @@ fn json_has_bounds_names_indices_and_exact_times() {
     assert_eq!(document["version"], 1);
     let bounds = json!({
         "query": "sup: z, y", "verdict": "satisfied", "bounds": ["<= 125", "unbounded"],
-        "warnings": ["take care"],
+        "bounds_tight": true, "warnings": ["take care"],
         "stats": {"discrete_states": 0, "stored_states": 1_002_003, "explored_states": 0, "seconds": 0.056}
     });
     assert_eq!(document["results"][0], bounds);
@@ -270,4 +274,96 @@ fn json_has_bounds_names_indices_and_exact_times() {
     );
     let place = json!({"file": "m.xta", "line": 1, "column": 7});
     assert_eq!(trace["end"]["processes"][0]["edges"][0]["source"], place);
+}
+
+/// The terminal's text with traces hidden, and the JSON.
+fn summary(outcome: Outcome) -> (String, serde_json::Value) {
+    let (network, outcomes) = (network(2), [outcome]);
+    let text = written(|out, sources| {
+        write_outcome(
+            out,
+            &network,
+            sources,
+            &outcomes[0],
+            false,
+            Style::default(),
+        )
+    });
+    let json = written(|out, sources| write_json(out, &network, sources, &outcomes));
+    let mut document: serde_json::Value = serde_json::from_str(&json).unwrap();
+    (text, document["results"][0].take())
+}
+
+fn lasso(periodic: bool, zeno: bool) -> Outcome {
+    let mut outcome = violation(
+        2,
+        RunEnd::Loop {
+            start: 1,
+            periodic,
+            zeno,
+        },
+    );
+    let run = outcome.answer.evidence.as_mut().unwrap();
+    run.steps = vec![run.steps[0].clone(); 3];
+    run.final_delay = Time::ZERO;
+    outcome
+}
+
+#[test]
+fn a_lasso_marks_where_its_loop_starts_and_how_it_repeats() {
+    let shown = |periodic| text(&network(2), &lasso(periodic, false));
+    assert!(
+        shown(true).contains(
+            "\n   loop   7/2  the loop starts here\n               wait 7/2\n      2     7"
+        )
+    );
+    assert!(
+        shown(true).ends_with("\n  loop: steps 2 to 3 repeat for ever, with the same delays\n\n")
+    );
+    assert!(shown(false).contains("with delays that may change"));
+    let (text, json) = summary(lasso(true, false));
+    assert_eq!(text, "violated    A[] p\n");
+    assert_eq!(
+        json["trace"]["end"],
+        json!({"kind": "loop", "start": 1, "periodic": true, "zeno": false})
+    );
+}
+
+#[test]
+fn idling_is_said() {
+    let outcome = violation(2, RunEnd::Idle);
+    assert!(text(&network(2), &outcome).contains("\n  idle: time passes for ever"));
+    assert_eq!(summary(outcome).1["trace"]["end"], json!({"kind": "idle"}));
+}
+
+#[test]
+fn a_zeno_loop_is_a_warning_even_without_the_trace() {
+    let (text, json) = summary(lasso(false, true));
+    assert!(text.contains("warning: the trace ends in a Zeno loop"));
+    assert!(text.contains(json["warnings"][0].as_str().unwrap()));
+    assert_eq!(json["trace"]["end"]["zeno"], true);
+}
+
+#[test]
+fn a_timelock_is_a_warning_and_says_what_blocks_each_process() {
+    let outcome = violation(2, RunEnd::Stuck(blocked()));
+    let expected =
+        "  timelock: no move is possible, and time cannot pass for ever\n    P0 at busy, where";
+    assert!(text(&network(2), &outcome).contains(expected));
+    let (text, json) = summary(outcome);
+    assert!(text.contains("warning: the trace ends in a timelock"));
+    assert!(text.contains(json["warnings"][0].as_str().unwrap()));
+    assert_eq!(json["trace"]["end"]["kind"], "timelock");
+    assert_eq!(json["trace"]["end"]["processes"][1]["process"], "P1");
+}
+
+#[test]
+fn bounds_without_a_verdict_are_only_safe() {
+    let mut outcome = supremum();
+    outcome.answer.verdict = Verdict::Unknown("a stopwatch".into());
+    let (text, json) = summary(outcome);
+    assert!(text.contains("z <= 125 (safe, but perhaps not tight)\n"));
+    assert!(text.contains("y has no known bound\n"));
+    assert_eq!(json["bounds"], json!(["<= 125", "unbounded"]));
+    assert_eq!(json["bounds_tight"], false);
 }
