@@ -6,11 +6,14 @@ mod bench;
 mod product;
 mod table;
 mod verify;
+mod z3;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+
+use z3::Z3;
 
 /// Tests, fixtures and benchmarks of Tockwise
 #[derive(Parser)]
@@ -24,6 +27,8 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Run the tests of the solver against the Z3 that is fetched where the system has none
+    TestZ3Wheel,
     /// Time Tockwise beside each peer found on PATH
     Bench(bench::Options),
 }
@@ -44,9 +49,16 @@ fn run(task: Task) -> Result<bool> {
     match task {
         Task::VerifyAll(choice) => verify::run(&choice.binary()?),
         Task::Test { arguments } => {
-            let mut cargo = product::cargo();
-            cargo.args(["test", "--workspace", "--no-fail-fast"]);
+            let mut cargo = product::cargo("test", Z3::Any)?;
+            cargo.args(["--workspace", "--no-fail-fast"]);
             Ok(cargo.args(arguments).status()?.success())
+        }
+        Task::TestZ3Wheel => {
+            let mut cargo = product::cargo("test", Z3::Wheel)?;
+            Ok(cargo
+                .args(["--package", "tockwise-smt"])
+                .status()?
+                .success())
         }
         Task::Bench(options) => bench::run(&options).map(|()| true),
     }

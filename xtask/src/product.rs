@@ -7,17 +7,20 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::z3::Z3;
+
 /// The top of the repository.
 pub fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
     xtask.parent().expect("xtask lies in the workspace")
 }
 
-/// The cargo that runs this task, at the top of the repository.
-pub fn cargo() -> Command {
+/// A subcommand of the cargo that runs this task, at the top of the repository and with a Z3 to link.
+pub fn cargo(subcommand: &str, z3: Z3) -> Result<Command> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.current_dir(root());
-    cargo
+    cargo.current_dir(root()).arg(subcommand);
+    z3.provide(&mut cargo)?;
+    Ok(cargo)
 }
 
 /// Which binary a task runs.
@@ -44,8 +47,8 @@ fn build_release() -> Result<PathBuf> {
         executable: Option<PathBuf>,
     }
 
-    let build = cargo()
-        .args(["build", "--release", "--bin", "tockwise"])
+    let build = cargo("build", Z3::Any)?
+        .args(["--release", "--bin", "tockwise"])
         .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
         .output()

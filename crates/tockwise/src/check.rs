@@ -1,10 +1,13 @@
 //! Answering queries: one search for all of them, and an audit of each trace.
 
+use std::sync::Arc;
+
 use tockwise_ir::{
     self as ir, Answer, Diagnostic, Network, Run, RunEnd, Runs, Severity, Trace, Verdict,
 };
 use tockwise_report::Outcome;
 use tockwise_search::{Monitor, Settings};
+use tockwise_smt::Z3;
 
 use crate::stack::with_deep_stack;
 use crate::{Error, Model, Query};
@@ -12,7 +15,8 @@ use crate::{Error, Model, Query};
 impl Model {
     /// Answers each query, in order. Those given in one call share an exploration.
     ///
-    /// Another thread may watch or stop the search through `monitor`.
+    /// Another thread may watch or stop the search through `monitor`. Unless `settings` name another
+    /// solver, Z3 finds the delays of runs with stopwatches.
     pub fn check(
         &self,
         queries: &[Query],
@@ -73,7 +77,9 @@ fn search(
         memory_limit = settings.memory_limit,
         "searching"
     );
-    let answers = tockwise_search::check(network, queries, settings, monitor);
+    let mut settings = settings.clone();
+    settings.solver.get_or_insert_with(|| Arc::new(Z3));
+    let answers = tockwise_search::check(network, queries, &settings, monitor);
     tracing::info!("search ended");
     answers
 }
