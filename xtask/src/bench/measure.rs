@@ -35,11 +35,15 @@ impl Cost {
     }
 }
 
-/// Runs a command that must succeed. `stored` finds the number of stored states in its output.
+/// Runs a command that must exit with `status`. `stored` finds the number of stored states in its output.
 ///
 /// On Linux a child's peak starts from the memory of the process that spawned it. So this process
 /// stays at a few megabytes, and never reads a model itself.
-pub fn measure(command: &mut Command, stored: impl Fn(&str) -> Result<u64>) -> Result<Cost> {
+pub fn measure(
+    command: &mut Command,
+    status: i32,
+    stored: impl Fn(&str) -> Result<u64>,
+) -> Result<Cost> {
     command.stdin(Stdio::null()).stdout(Stdio::piped());
     let start = Instant::now();
     let spawned = command.spawn();
@@ -48,7 +52,7 @@ pub fn measure(command: &mut Command, stored: impl Fn(&str) -> Result<u64>) -> R
     let end = child.wait4()?;
     let seconds = start.elapsed().as_secs_f64();
     ensure!(
-        end.status.success(),
+        end.status.code() == Some(status),
         "{command:?}: {}\n{stdout}",
         end.status
     );

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: Tockwise beside its peers, on the same files in the same run.
 
+mod liveness;
 mod measure;
 mod models;
 mod peers;
@@ -25,6 +26,9 @@ pub struct Options {
     /// Add the `covreach` rows of a table with the columns `model` and `best_algorithm`
     #[arg(long, value_name = "FILE.tsv")]
     baseline: Option<PathBuf>,
+    /// Run just this comparison [default: all, or `reach` if models are given]
+    #[arg(long, value_name = "SUITE", conflicts_with_all = ["models", "baseline"])]
+    only: Option<Suite>,
     /// How often to run each command; the median counts
     #[arg(long, value_name = "N", default_value = "3")]
     repetitions: NonZeroUsize,
@@ -32,24 +36,76 @@ pub struct Options {
     product: product::Choice,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Suite {
+    /// Exploring everything, beside tck-reach
+    Reach,
+    /// Finding no cycle, beside tck-liveness
+    Cycles,
+    /// A `-->` that holds, beside a deadlock check
+    LeadsTo,
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let models = choose_models(options, scratch.path())?;
     let binary = options.product.binary()?;
+    let repetitions = options.repetitions.get();
+    let given = !options.models.is_empty() || options.baseline.is_some();
+    let only = options.only.or(given.then_some(Suite::Reach));
+    let wanted = |suite| only.is_none_or(|only| only == suite);
+    if wanted(Suite::Reach) {
+        reach(&binary, &models, repetitions)?;
+    }
+    if wanted(Suite::Cycles) {
+        println!(
+            "{}",
+            liveness::cycles(&binary, scratch.path(), repetitions)?
+        );
+    }
+    if wanted(Suite::LeadsTo) {
+        println!("{}", liveness::leads_to(&binary, repetitions)?);
+    }
+    Ok(())
+}
+
+/// Where a peer is installed, if it is.
+fn find_peer(program: &str) -> Option<PathBuf> {
+    let path = which::which(program).ok();
+    if path.is_none() {
+        eprintln!("{program} is not on PATH, so Tockwise runs alone.");
+    }
+    path
+}
+
+/// One `tockwise check` of one query, which must exit with `status`.
+fn check(
+    binary: &Path,
+    model: &Path,
+    arguments: &[&str],
+    threads: u32,
+    status: i32,
+) -> Result<Cost> {
+    let mut command = Command::new(binary);
+    command.arg("check").arg(model).args(arguments);
+    command.args(["--json", "--threads", &threads.to_string()]);
+    measure(&mut command, status, |stdout| {
+        Ok(Answer::parse(stdout.as_bytes())?.stats.stored_states)
+    })
+}
+
+fn reach(binary: &Path, models: &[PathBuf], repetitions: usize) -> Result<()> {
     for peer in PEERS {
         let models: Vec<_> = models.iter().filter(|model| peer.reads(model)).collect();
         if models.is_empty() {
             continue;
         }
-        let program = which::which(peer.program).ok();
-        if program.is_none() {
-            eprintln!("{} is not on PATH, so Tockwise runs alone.", peer.program);
-        }
+        let program = find_peer(peer.program);
         let race = Race {
-            binary: &binary,
+            binary,
             peer,
             program: program.as_deref(),
-            repetitions: options.repetitions.get(),
+            repetitions,
         };
         let rows: Result<Vec<_>> = models.iter().map(|model| race.run(model)).collect();
         println!("{}", summary::render(peer, &rows?, race.repetitions));
@@ -123,14 +179,6 @@ impl Race<'_> {
     }
 
     fn run_ours(&self, model: &Path, threads: u32) -> Result<Cost> {
-        let mut command = Command::new(self.binary);
-        command
-            .arg("check")
-            .arg(model)
-            .args(self.peer.our_arguments);
-        command.args(["--json", "--threads", &threads.to_string()]);
-        measure(&mut command, |stdout| {
-            Ok(Answer::parse(stdout.as_bytes())?.stats.stored_states)
-        })
+        check(self.binary, model, self.peer.our_arguments, threads, 0)
     }
 }

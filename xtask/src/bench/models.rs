@@ -12,12 +12,66 @@ pub fn generate(folder: &Path) -> Result<Vec<PathBuf>> {
         ("csmacd-10", csmacd(10)),
         ("fddi-12", fddi(12)),
     ];
+    write(folder, models)
+}
+
+/// Writes models in which no cycle passes the label `seen`, and a peer takes some seconds to tell.
+///
+/// In those named `-once` it is reachable from all over the state space, but cannot recur. In those
+/// named `-never` it marks a breach of the protocol's safety property.
+pub fn generate_without_cycles(folder: &Path) -> Result<Vec<PathBuf>> {
+    let models = [
+        ("fischer-8-once", fischer(8) + &watch(&["P1"], "critical")),
+        (
+            "fischer-8-never",
+            fischer(8) + &watch(&["P1", "P2"], "critical"),
+        ),
+        ("csmacd-7-once", csmacd(7) + &watch(&["S1"], "sending")),
+        (
+            "csmacd-7-never",
+            csmacd(7) + &watch(&["S1", "S2", "S3"], "sending"),
+        ),
+        (
+            "train-gate-8-once",
+            train_gate(8) + &watch(&["T1"], "cross"),
+        ),
+        (
+            "train-gate-8-never",
+            train_gate(8) + &watch(&["T1", "T2"], "cross"),
+        ),
+    ];
+    write(folder, models)
+}
+
+fn write<const N: usize>(folder: &Path, models: [(&str, String); N]) -> Result<Vec<PathBuf>> {
     let write = |(name, text)| {
         let path = folder.join(name).with_extension("tck");
         fs::write(&path, text)?;
         Ok(path)
     };
     models.into_iter().map(write).collect()
+}
+
+/// A process that may pass the label `seen` once, while all of `processes` are at `location`.
+///
+/// One label, since the algorithms of `tck-liveness` disagree on what several mean.
+fn watch(processes: &[&str], location: &str) -> String {
+    let edge = |process| format!("edge:{process}:{location}:{location}:look\n");
+    let edges: String = processes.iter().map(edge).collect();
+    let partners: String = processes.iter().map(|it| format!(":{it}@look")).collect();
+    format!(
+        "
+event:look
+event:forget
+process:Watch
+location:Watch:before{{initial:}}
+location:Watch:looking{{committed: : labels: seen}}
+location:Watch:after
+edge:Watch:before:looking:look
+edge:Watch:looking:after:forget
+{edges}sync:Watch@look{partners}
+"
+    )
 }
 
 fn fischer(processes: u32) -> String {
@@ -87,6 +141,64 @@ sync:S{i}@busy:Bus@busy
     format!("{bus}{all}\nsync:Bus@jam{hearers}\n")
 }
 
+fn train_gate(trains: u32) -> String {
+    let shift: String = (1..trains)
+        .map(|i| format!("queue[{}] = queue[{i}]; ", i - 1))
+        .collect();
+    let last = trains - 1;
+    let gate = format!(
+        "\
+system:train_gate
+int:{trains}:0:{trains}:0:queue
+int:1:0:{trains}:0:length
+
+process:Gate
+location:Gate:free{{initial:}}
+location:Gate:occupied
+location:Gate:stopping{{committed:}}
+location:Gate:freeing{{committed:}}
+event:rest
+edge:Gate:freeing:free:rest{{provided: length == 0}}
+"
+    );
+    let train = |i| {
+        let enqueue = format!("do: queue[length] = {i}; length = length + 1");
+        let dequeue = format!("do: {shift}queue[{last}] = 0; length = length - 1");
+        format!(
+            "
+event:approach{i}
+event:stop{i}
+event:go{i}
+event:enter{i}
+event:leave{i}
+process:T{i}
+clock:1:x{i}
+location:T{i}:safe{{initial:}}
+location:T{i}:near{{invariant: x{i} <= 20 : labels: near{i}}}
+location:T{i}:stopped
+location:T{i}:starting{{invariant: x{i} <= 15}}
+location:T{i}:cross{{invariant: x{i} <= 5 : labels: cross{i}}}
+edge:T{i}:safe:near:approach{i}{{do: x{i} = 0}}
+edge:T{i}:near:cross:enter{i}{{provided: x{i} >= 10 : do: x{i} = 0}}
+edge:T{i}:near:stopped:stop{i}{{provided: x{i} <= 10}}
+edge:T{i}:stopped:starting:go{i}{{do: x{i} = 0}}
+edge:T{i}:starting:cross:enter{i}{{provided: x{i} >= 7 : do: x{i} = 0}}
+edge:T{i}:cross:safe:leave{i}{{provided: x{i} >= 3}}
+edge:Gate:free:occupied:approach{i}{{{enqueue}}}
+edge:Gate:occupied:stopping:approach{i}{{{enqueue}}}
+edge:Gate:stopping:occupied:stop{i}{{provided: queue[length - 1] == {i}}}
+edge:Gate:occupied:freeing:leave{i}{{provided: queue[0] == {i} : {dequeue}}}
+edge:Gate:freeing:occupied:go{i}{{provided: queue[0] == {i}}}
+sync:T{i}@approach{i}:Gate@approach{i}
+sync:T{i}@stop{i}:Gate@stop{i}
+sync:T{i}@go{i}:Gate@go{i}
+sync:T{i}@leave{i}:Gate@leave{i}
+"
+        )
+    };
+    gate + &(1..=trains).map(train).collect::<String>()
+}
+
 fn fddi(stations: u32) -> String {
     let rotation = 50 * stations;
     let ring = format!(
@@ -145,6 +257,7 @@ mod tests {
             ("fischer", fischer(3)),
             ("csmacd", csmacd(3)),
             ("fddi", fddi(3)),
+            ("train-gate", train_gate(3)),
         ] {
             let path = crate::product::root().join(format!("fixtures/{name}/{name}-3.tck"));
             let fixture = fs::read_to_string(path).unwrap();

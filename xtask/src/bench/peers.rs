@@ -56,9 +56,11 @@ impl Peer {
 fn tck_reach(program: &Path, model: &Path) -> Result<Cost> {
     let mut command = Command::new(program);
     command.args(["-a", "covreach", "-s", "bfs"]).arg(model);
-    measure(&mut command, |stdout| {
-        let mut lines = stdout.lines();
-        let count = lines.find_map(|line| line.strip_prefix("STORED_STATES "));
-        Ok(count.context("no STORED_STATES in the output")?.parse()?)
-    })
+    measure(&mut command, 0, tchecker_stored_states)
+}
+
+pub fn tchecker_stored_states(stdout: &str) -> Result<u64> {
+    let mut lines = stdout.lines();
+    let count = lines.find_map(|line| line.strip_prefix("STORED_STATES "));
+    Ok(count.context("no STORED_STATES in the output")?.parse()?)
 }

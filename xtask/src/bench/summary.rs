@@ -88,11 +88,7 @@ fn targets(targets: &Targets, rows: &[Row]) -> Vec<Vec<String>> {
     let mean = |figure| geometric_mean(rows, figure);
     let least = |figure| rows.iter().filter_map(figure).reduce(f64::min);
     let line = |aim, wanted: f64, measured: Option<f64>| {
-        let met = match measured {
-            Some(measured) if measured >= wanted => "met",
-            Some(_) => "NOT MET",
-            None => "not measured",
-        };
+        let met = result(measured.map(|measured| measured >= wanted));
         let measured = measured.map(times).unwrap_or_default();
         table::row([aim, &format!("{wanted}x"), &measured, met])
     };
@@ -112,12 +108,21 @@ fn targets(targets: &Targets, rows: &[Row]) -> Vec<Vec<String>> {
     ]
 }
 
+/// Whether a target is met, in words.
+pub fn result(met: Option<bool>) -> &'static str {
+    match met {
+        Some(true) => "met",
+        Some(false) => "NOT MET",
+        None => "not measured",
+    }
+}
+
 fn geometric_mean(rows: &[Row], figure: Figure) -> Option<f64> {
     let logarithms: Option<f64> = rows.iter().map(|row| figure(row).map(f64::ln)).sum();
     Some((logarithms? / rows.len() as f64).exp())
 }
 
-fn times(ratio: f64) -> String {
+pub fn times(ratio: f64) -> String {
     format!("{ratio:.2}x")
 }
 
