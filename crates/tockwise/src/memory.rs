@@ -1,16 +1,18 @@
 //! How much memory a search may take without endangering the process or the machine.
 
+use std::num::NonZeroUsize;
+
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// Three quarters of the memory that this process can still get, if the system tells.
+/// Three quarters of the memory that a search on `threads` can get, if the system tells.
 ///
-/// That is the least of the machine's available memory and what its control group and resource
+/// That is the least of the machine's available memory and what the control group and resource
 /// limits leave. The last quarter is for all that a search does not count.
-pub fn default_memory_limit() -> Option<u64> {
+pub fn default_memory_limit(threads: NonZeroUsize) -> Option<u64> {
     let mut system = System::new().ok();
     let machine = system.as_mut().and_then(available_on_machine);
     let group = system.as_mut().and_then(left_in_control_group);
-    let least = [machine, group, left_by_resource_limits()];
+    let least = [machine, group, left_by_resource_limits(threads)];
     least.into_iter().flatten().min().map(|bytes| bytes / 4 * 3)
 }
 
@@ -28,15 +30,24 @@ fn left_in_control_group(system: &mut System) -> Option<u64> {
     Some(group.total_memory.saturating_sub(group.rss))
 }
 
+/// These limits count address space that is reserved but never touched.
 #[cfg(target_os = "linux")]
-fn left_by_resource_limits() -> Option<u64> {
+fn left_by_resource_limits(threads: NonZeroUsize) -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
+
+    /// The stack of a search thread, and the arena that the allocator maps for it.
+    const RESERVED_PER_THREAD: u64 = 128 << 20;
+    /// A small search starts no threads, so it fits however many are allowed.
+    const SMALL_SEARCH: u64 = 32 << 20;
+
     let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
     let least = limits.into_iter().flatten().min()?;
-    Some(least.saturating_sub(crate::stack::STACK_BYTES as u64))
+    let reserved = RESERVED_PER_THREAD.saturating_mul(threads.get() as u64);
+    let left = least.saturating_sub(crate::stack::STACK_BYTES as u64);
+    Some(left.saturating_sub(reserved).max(SMALL_SEARCH))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn left_by_resource_limits() -> Option<u64> {
+fn left_by_resource_limits(_: NonZeroUsize) -> Option<u64> {
     None
 }

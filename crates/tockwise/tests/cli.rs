@@ -355,6 +355,20 @@ fn the_memory_limit_gives_unknown_and_keeps_the_answers_found() {
     assert!(ended.results()[1]["reason"].to_string().contains("memory"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_default_memory_limit_stays_within_a_ulimit() {
+    let folder = Folder::with("m.xta", ENDLESS);
+    for limit in ["-v 600000", "-d 500000"] {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!(r#"ulimit {limit} && exec "$0" "$@""#)]);
+        shell.args([env!("CARGO_BIN_EXE_tockwise"), "check", "m.xta", "--json"]);
+        shell.arg("--threads=2").args(&NEAR_AND_FAR[2..]);
+        let ended = Ended::from(shell.current_dir(folder.0.path()).output().unwrap());
+        ended.gave(3, &["unknown"]);
+    }
+}
+
 #[test]
 fn the_time_limit_gives_unknown() {
     let arguments = [&NEAR_AND_FAR[2..], &["--time-limit", "0.05"]].concat();

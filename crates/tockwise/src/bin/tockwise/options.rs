@@ -93,10 +93,12 @@ pub struct Check {
 impl Check {
     pub fn settings(&self, start: Instant) -> Settings {
         let defaults = Settings::default();
+        let threads = self.threads.unwrap_or(defaults.threads);
+        let safe_share = || tockwise::default_memory_limit(threads);
         Settings {
-            threads: self.threads.unwrap_or(defaults.threads),
+            threads,
             deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
-            memory_limit: self.memory_limit.or_else(tockwise::default_memory_limit),
+            memory_limit: self.memory_limit.or_else(safe_share),
             reductions: !self.no_reductions,
             ..defaults
         }

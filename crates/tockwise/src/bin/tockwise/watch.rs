@@ -62,8 +62,8 @@ fn show_progress(monitor: &Monitor, ended: mpsc::Receiver<()>) {
 
 fn progress_line(elapsed: Duration, progress: Progress) -> String {
     format!(
-        "{} s: {} states explored, {} waiting, {}",
-        elapsed.as_secs(),
+        "{:.1} s: {} states explored, {} waiting, {}",
+        elapsed.as_secs_f64(),
         progress.explored,
         progress.waiting,
         ByteSize(progress.bytes).display().si()
