@@ -9,9 +9,9 @@
 use tockwise_ir::{Id, Process};
 use tockwise_semantics::Program;
 
-/// The length of each edge, by its number.
+/// For each edge, by its number: its length, and whether it begins a new round.
 #[derive(Debug)]
-pub(crate) struct Weights(Vec<u32>);
+pub(crate) struct Weights(Vec<(u32, bool)>);
 
 impl Weights {
     pub(crate) fn new(program: &Program) -> Self {
@@ -30,7 +30,7 @@ impl Weights {
             } else {
                 rounds[at.process.index()]
             };
-            next_round + target - source
+            (next_round + target - source, next_round > 0)
         };
         Self((0..program.edge_count()).map(weight).collect())
     }
@@ -40,7 +40,12 @@ impl Weights {
     pub(crate) fn of(&self, edges: &[u32]) -> u32 {
         edges
             .iter()
-            .fold(0, |sum, &edge| sum.wrapping_add(self.0[edge as usize]))
+            .fold(0, |sum, &edge| sum.saturating_add(self.0[edge as usize].0))
+    }
+
+    /// Whether a move takes some process into a new round. Every cycle has such a move.
+    pub(crate) fn begins_round(&self, edges: &[u32]) -> bool {
+        edges.iter().any(|&edge| self.0[edge as usize].1)
     }
 }
 

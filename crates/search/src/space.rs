@@ -1,10 +1,10 @@
 //! Everything about a zone graph that is settled before exploring it.
 
-use tockwise_ir::Predicate;
+use tockwise_ir::{ClockId, Predicate};
 use tockwise_semantics::{Condition, Program, Ranges};
-use tockwise_zone::{Width, Zone};
+use tockwise_zone::{ClockLimit, Width, Zone};
 
-use crate::abstraction::{Bounds, Diagonals, Interest, LimitTable, Precision, greatest_offset};
+use crate::abstraction::{Bounds, Diagonals, Interest, LimitTable, greatest_offset};
 use crate::order::Weights;
 use crate::session::{Halt, Session};
 
@@ -18,18 +18,23 @@ pub(crate) struct Space<'a> {
     pub(crate) diagonals: Diagonals,
     pub(crate) weights: Weights,
     pub(crate) clocks: usize,
+    /// The greatest constant that each clock is tested against anywhere, or a negative number.
+    pub(crate) constants: Vec<i64>,
+    /// The clocks that may be set from another.
+    pub(crate) copies: Vec<ClockId>,
     /// No bound of any zone has a greater constant.
     pub(crate) magnitude: i64,
 }
 
 impl<'a> Space<'a> {
+    /// `extra_clocks` are numbered after those of the network.
     pub(crate) fn new(
         session: &Session<'a>,
         interests: &[Interest],
-        precision: Precision,
+        extra_clocks: &[ClockLimit],
     ) -> Result<Self, Halt> {
         let (network, techniques) = (session.network, session.settings.techniques);
-        let clocks = network.clocks.len();
+        let clocks = network.clocks.len() + extra_clocks.len();
         if clocks > Zone::<i16>::MAX_CLOCKS {
             return Err(Halt::Unsupported(format!(
                 "more than {} clocks",
@@ -41,12 +46,8 @@ impl<'a> Space<'a> {
             .map(|interest| interest.predicate)
             .collect();
         let ranges = Ranges::new(network, &predicates, techniques.range_analysis);
-        let precision = if techniques.lower_upper_bounds {
-            precision
-        } else {
-            Precision::Maximal
-        };
-        let bounds = Bounds::new(
+        let precision = session.precision;
+        let mut bounds = Bounds::new(
             network,
             &ranges,
             interests,
@@ -54,13 +55,26 @@ impl<'a> Space<'a> {
             techniques.local_bounds,
         )
         .map_err(Halt::Unsupported)?;
+        bounds.extend(extra_clocks);
         let mut program = Program::new(network, &ranges, |slot| session.keeps(slot));
         let conditions = predicates
             .iter()
             .map(|predicate| program.condition(predicate))
             .collect();
-        let magnitude = if techniques.narrow_zones {
-            magnitude(&bounds, &ranges)
+        let constants: Vec<i64> = bounds
+            .greatest()
+            .iter()
+            .map(|limit| limit.lower.max(limit.upper))
+            .collect();
+        let copies = ranges
+            .clock_writes()
+            .iter()
+            .filter(|write| !write.from.is_empty());
+        let copies: Vec<ClockId> = copies
+            .flat_map(|write| write.clocks.iter().copied())
+            .collect();
+        let magnitude = if techniques.narrow_zones && copies.is_empty() {
+            magnitude(&constants, greatest_offset(&ranges), &bounds.diagonals)
         } else {
             i64::MAX
         };
@@ -78,6 +92,8 @@ impl<'a> Space<'a> {
             program,
             conditions,
             clocks,
+            constants,
+            copies,
             magnitude,
         })
     }
@@ -90,21 +106,11 @@ impl<'a> Space<'a> {
 
 /// A bound of a zone is the length of a simple path, on which each clock adds at most its greatest
 /// constant. Within one move, the reference clock and an assigned clock each count twice more.
-fn magnitude(bounds: &Bounds, ranges: &Ranges) -> i64 {
-    if ranges
-        .clock_writes()
-        .iter()
-        .any(|write| !write.from.is_empty())
-    {
-        return i64::MAX;
-    }
-    let constants = bounds
-        .greatest()
-        .into_iter()
-        .map(|limit| limit.lower.max(limit.upper).max(0));
-    let (sum, greatest) = constants.fold((0, 0), |(sum, most), c| (sum + c, c.max(most)));
-    let offset = greatest_offset(ranges);
-    let twice = if bounds.diagonals.is_empty() { 1 } else { 2 };
+/// Copying clocks has no such bound.
+fn magnitude(constants: &[i64], offset: i64, diagonals: &Diagonals) -> i64 {
+    let sum: i64 = constants.iter().map(|&constant| constant.max(0)).sum();
+    let greatest = constants.iter().copied().fold(0, i64::max);
+    let twice = if diagonals.is_empty() { 1 } else { 2 };
     twice * sum + 4 * (greatest + offset) + 1
 }
 

@@ -20,6 +20,16 @@ pub enum Condition {
     Chain(bool, Vec<Condition>),
 }
 
+impl Condition {
+    /// Its code, if it is an atom.
+    pub fn as_atom(&self) -> Option<Code> {
+        match *self {
+            Self::Atom(code) => Some(code),
+            _ => None,
+        }
+    }
+}
+
 /// What some code comes to in one discrete state.
 #[derive(Clone, Copy, Debug)]
 pub enum Reading<'s> {
@@ -45,7 +55,7 @@ impl Program<'_> {
     }
 
     /// Compiles an expression that the [`Ranges`](crate::Ranges) of this program were told of.
-    pub fn expression(&mut self, expr: &Expr) -> Code {
+    fn expression(&mut self, expr: &Expr) -> Code {
         self.code.value_code(expr)
     }
 }

@@ -101,6 +101,20 @@ pub struct Target<'m> {
     pub stopped: &'m [u32],
 }
 
+impl Target<'_> {
+    /// Whether `clock` advances here.
+    #[inline]
+    pub fn runs(&self, clock: u32) -> bool {
+        self.may_delay && clock != 0 && !self.stopped.contains(&clock)
+    }
+
+    /// Whether waiting here makes `constraint` false in the end.
+    #[inline]
+    pub fn outlasts(&self, constraint: &Constraint) -> bool {
+        self.runs(constraint.left) && !self.runs(constraint.right)
+    }
+}
+
 impl<'m> Move<'m> {
     /// Its edges, in the order of their updates, as numbers for [`Program::jump`].
     #[inline]

@@ -58,6 +58,20 @@ impl<W: Width> Packed<W> {
             None
         })
     }
+
+    /// Makes the first `len` words of `zone` the least zone that includes both it and `other`.
+    pub fn widen(self, zone: &mut [u32], len: usize, other: &[u32]) {
+        let (zone, other): (&mut [u8], _) =
+            (bytemuck::cast_slice_mut(zone), bytemuck::cast_slice(other));
+        dispatch!(self.0, simd => {
+            let lanes = Lanes::<W, _>::new(simd);
+            for at in (0..4 * len).step_by(BLOCK_BYTES) {
+                let looser = read(lanes, zone, at).max(read(lanes, other, at)).to_bytes();
+                let bytes = (4 * len - at).min(BLOCK_BYTES);
+                zone[at..at + bytes].copy_from_slice(&looser.as_slice()[..bytes]);
+            }
+        });
+    }
 }
 
 #[inline(always)]

@@ -16,6 +16,16 @@ impl<W: Width> Zone<W> {
         self.outside_within(holes, &mut Vec::new(), visit)
     }
 
+    /// The zones that [`outside`](Self::outside) visits.
+    pub fn parts_outside(&self, holes: &[&[Constraint]]) -> Vec<Self> {
+        let mut parts = Vec::new();
+        _ = self.outside::<()>(holes, &mut |part, _| {
+            parts.push(part.clone());
+            ControlFlow::Continue(())
+        });
+        parts
+    }
+
     fn outside_within<B>(
         &self,
         holes: &[&[Constraint]],

@@ -32,6 +32,18 @@ pub(crate) struct Interest<'q> {
     pub(crate) predicate: &'q Predicate,
     /// The truth value that it looks for, unless both matter.
     pub(crate) sought: Option<bool>,
+    /// Clocks that are read where it is true, each with the constants up to which that must be exact.
+    pub(crate) measured: &'q [(u32, ClockLimit)],
+}
+
+impl<'q> Interest<'q> {
+    pub(crate) fn new(predicate: &'q Predicate, sought: Option<bool>) -> Self {
+        Self {
+            predicate,
+            sought,
+            measured: &[],
+        }
+    }
 }
 
 /// The limits of each clock, ceilings apart.
@@ -83,6 +95,14 @@ impl Bounds {
                 .sought
                 .filter(|_| precision == Precision::LowerUpper);
             analysis.predicate(interest.predicate, sought, None);
+            for &(clock, limit) in interest.measured {
+                let limit = if symmetric {
+                    both_ways(limit.lower.max(limit.upper))
+                } else {
+                    limit
+                };
+                analysis.seed(clock, limit, site_of(interest.predicate, true));
+            }
         }
         let mut bounds = analysis.bounds;
         bounds.diagonals.follow_copies(network, ranges)?;
@@ -99,8 +119,13 @@ impl Bounds {
     }
 
     /// Makes `clock` count as tested everywhere against the constants of `limit`.
-    pub(crate) fn raise(&mut self, clock: u32, limit: ClockLimit) {
+    fn raise(&mut self, clock: u32, limit: ClockLimit) {
         self.global[clock as usize] = self.global[clock as usize].and(limit);
+    }
+
+    /// Adds clocks that only a query uses, each with the limits that it has everywhere.
+    pub(crate) fn extend(&mut self, clocks: &[ClockLimit]) {
+        self.global.extend(clocks);
     }
 
     /// The greatest limits of each clock anywhere, by clock number.
@@ -133,7 +158,7 @@ impl Bounds {
     }
 
     /// A clock that is copied will meet the tests of its copy, at any time and in any process.
-    pub(crate) fn cover_copies(&mut self, ranges: &Ranges) {
+    fn cover_copies(&mut self, ranges: &Ranges) {
         let copies = || {
             ranges
                 .clock_writes()
@@ -212,9 +237,7 @@ impl Analysis<'_> {
             Predicate::Not(inner) => self.predicate(inner, sought.map(|truth| !truth), site),
             Predicate::And(parts) | Predicate::Or(parts) => {
                 let undecided = matches!(predicate, Predicate::And(_));
-                let site = site.or_else(|| {
-                    sought.and_then(|_| parts.iter().find_map(|part| site_of(part, undecided)))
-                });
+                let site = site.or_else(|| sought.and_then(|_| site_of(predicate, undecided)));
                 parts
                     .iter()
                     .for_each(|part| self.predicate(part, sought, site));
@@ -288,6 +311,8 @@ fn site_of(predicate: &Predicate, truth: bool) -> Site {
     match predicate {
         Predicate::Data(expr) => of_data(expr, truth),
         Predicate::Not(inner) => site_of(inner, !truth),
+        Predicate::And(parts) if truth => parts.iter().find_map(|part| site_of(part, truth)),
+        Predicate::Or(parts) if !truth => parts.iter().find_map(|part| site_of(part, truth)),
         _ => None,
     }
 }

@@ -131,6 +131,11 @@ impl Diagonals {
         magnitudes
     }
 
+    /// Each pair of clocks whose difference is tested.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.0.keys().copied()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -90,7 +90,7 @@ impl<const N: usize> Batch<N> {
     }
 
     #[inline(always)]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Item<'_, N>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Item<'_, N>> + Clone {
         let mut rest = self.words.as_slice();
         (0..self.count).map(move |_| {
             let (header, tail) = rest.split_first_chunk().expect("each state has a header");

@@ -21,6 +21,8 @@ pub(super) struct Frontier {
     signal: AtomicU32,
     wake: Condvar,
     threads: usize,
+    /// Whether the newest state goes first, alone. Turns then only order what one step added.
+    newest_first: bool,
 }
 
 #[derive(Debug, Default)]
@@ -46,12 +48,13 @@ pub(super) struct Work {
 }
 
 impl Frontier {
-    pub(super) fn new(threads: usize) -> Self {
+    pub(super) fn new(threads: usize, newest_first: bool) -> Self {
         Self {
             queue: Mutex::default(),
             signal: AtomicU32::new(0),
             wake: Condvar::new(),
             threads,
+            newest_first,
         }
     }
 
@@ -83,14 +86,14 @@ impl Frontier {
     /// Hands in `added`, and takes more of the current turn if there is any.
     pub(super) fn exchange(&self, added: &mut Vec<(u32, NodeId)>, work: &mut Work) -> bool {
         let mut queue = self.lock();
-        queue.add(added);
+        queue.add(added, self.newest_first);
         self.take(&mut queue, work)
     }
 
     /// Hands in `added`, the last that this thread has, and waits for work. False at the end.
     pub(super) fn rest(&self, added: &mut Vec<(u32, NodeId)>, work: &mut Work) -> bool {
         let mut queue = self.lock();
-        queue.add(added);
+        queue.add(added, self.newest_first);
         queue.busy -= 1;
         while !queue.closed {
             if queue.current.is_empty() && queue.busy == 0 {
@@ -115,6 +118,7 @@ impl Frontier {
     fn take(&self, queue: &mut Queue, work: &mut Work) -> bool {
         let share = (queue.current.len() / (2 * self.threads)).clamp(FEWEST, MOST);
         let share = if self.threads == 1 { MOST } else { share };
+        let share = if self.newest_first { 1 } else { share };
         let count = if queue.closed {
             0
         } else {
@@ -157,8 +161,14 @@ impl Frontier {
 }
 
 impl Queue {
-    fn add(&mut self, added: &mut Vec<(u32, NodeId)>) {
+    fn add(&mut self, added: &mut Vec<(u32, NodeId)>, newest_first: bool) {
         self.waiting += added.len();
+        if newest_first {
+            added.sort_unstable_by_key(|&(turn, _)| std::cmp::Reverse(turn));
+            added
+                .drain(..)
+                .for_each(|(_, node)| self.current.push_front(node));
+        }
         for run in added.chunk_by(|a, b| a.0 == b.0) {
             let turn = run[0].0;
             let queue = if turn == self.turn {

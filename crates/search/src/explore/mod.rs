@@ -1,76 +1,93 @@
 //! Visits every state of a zone graph that no other includes, on all threads.
 
 mod batch;
+mod bits;
 mod frontier;
+mod outboxes;
 mod shard;
 mod store;
 mod table;
 mod worker;
 
-use std::ops::ControlFlow;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use tockwise_ir::Statistics;
-use tockwise_semantics::Abort;
 use tockwise_zone::Width;
 
-pub(crate) use batch::Batch;
+pub(crate) use batch::{Batch, hash_key};
 use frontier::Frontier;
-pub(crate) use store::{NodeId, Store};
+pub(crate) use shard::{Candidate, Interned, Overlap, Shard};
+pub(crate) use store::{Link, NodeId, Store};
 use worker::Worker;
 
 use crate::graph::Graph;
-use crate::order::Weights;
 use crate::session::{Halt, Session};
+use crate::space::Space;
+use crate::{Order, TraceKind};
 
 /// What a search is for. All threads share it.
 pub(crate) trait Visitor<W: Width>: Sync {
     type Graph: Graph<W>;
 
+    /// Whether the search is to keep its [`Link`]s.
+    const LINKS: bool = false;
+
+    fn space(&self) -> &Space<'_>;
+
     /// The graph, for one more thread.
     fn graph(&self) -> Self::Graph;
 
-    /// Looks at the state that `graph` has just loaded. `Break` ends the search.
+    /// Looks at the state that `graph` has just loaded.
     fn visit(
         &self,
         graph: &mut Self::Graph,
         node: NodeId,
         search: &Search<W>,
-    ) -> Result<ControlFlow<()>, Abort>;
+    ) -> Result<Next, Halt>;
+}
+
+/// What a visitor wants done after a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Next {
+    Expand,
+    Skip,
+    Stop,
 }
 
 /// One exploration.
 #[derive(Debug)]
 pub(crate) struct Search<'a, W> {
-    session: &'a Session<'a>,
-    weights: &'a Weights,
-    pub(crate) store: Store<W>,
+    pub(crate) session: &'a Session<'a>,
+    pub(crate) store: Store<'a, W>,
+    order: Order,
     frontier: Frontier,
     explored: AtomicU64,
     stopping: AtomicBool,
     halt: OnceLock<Halt>,
     fault: OnceLock<NodeId>,
+    links: Mutex<Vec<Vec<Link>>>,
 }
 
 impl<'a, W: Width> Search<'a, W> {
     /// Explores until nothing is left, `visitor` has seen enough, or something halts it.
-    pub(crate) fn run(
-        session: &'a Session<'a>,
-        weights: &'a Weights,
-        visitor: &impl Visitor<W>,
-    ) -> Self {
+    pub(crate) fn run(session: &'a Session<'a>, visitor: &impl Visitor<W>) -> Result<Self, Halt> {
         let (graph, settings) = (visitor.graph(), &session.settings);
-        let threads = settings.threads.get();
+        let order = if settings.trace == TraceKind::Shortest {
+            Order::BreadthFirst
+        } else {
+            settings.order
+        };
         let search = Self {
             session,
-            weights,
-            store: Store::new(graph.key_words(), threads, settings.techniques.subsumption),
-            frontier: Frontier::new(threads),
+            store: Store::new(session, graph.key_words())?,
+            order,
+            frontier: Frontier::new(settings.threads.get(), order.is_depth_first()),
             explored: AtomicU64::new(0),
             stopping: AtomicBool::new(false),
             halt: OnceLock::new(),
             fault: OnceLock::new(),
+            links: Mutex::default(),
         };
         std::thread::scope(|scope| Worker::new(&search, visitor, graph).lead(scope));
         let Statistics {
@@ -79,18 +96,14 @@ impl<'a, W: Width> Search<'a, W> {
             explored_states,
             ..
         } = search.statistics();
-        let bytes = search.store.bytes();
         tracing::info!(
             discrete_states,
             stored_states,
             explored_states,
-            bytes,
+            bytes = session.bytes(),
             "explored"
         );
-        if stored_states == 0 && search.fault().is_none() {
-            search.stop(Some(Halt::NoInitialState));
-        }
-        search
+        Ok(search)
     }
 
     fn stop(&self, halt: Option<Halt>) {
@@ -111,12 +124,23 @@ impl<'a, W: Width> Search<'a, W> {
         self.fault.get().copied()
     }
 
+    /// The links, in one list for each thread.
+    pub(crate) fn take_links(&self) -> Vec<Vec<Link>> {
+        std::mem::take(&mut self.links.lock().expect("no thread has panicked"))
+    }
+
     /// The work done so far.
     pub(crate) fn statistics(&self) -> Statistics {
         Statistics {
             explored_states: self.explored.load(Relaxed),
-            elapsed: self.session.started.elapsed(),
+            elapsed: self.session.resources.started.elapsed(),
             ..self.store.statistics()
         }
+    }
+}
+
+impl Order {
+    fn is_depth_first(self) -> bool {
+        matches!(self, Self::DepthFirst | Self::Random(_))
     }
 }

@@ -8,20 +8,20 @@
 use foldhash::HashMap;
 use tockwise_zone::{Inclusion, PACKED_SLACK, Packed, Width};
 
-use super::batch::{Batch, Item};
+use super::batch::hash_key;
 use super::table::{Table, prefetch};
 
 /// The words before the key of a record: how many zones it has, and its [`Shape`].
 const HEADER: usize = 2;
-/// The record of a node whose zone was replaced.
-const REPLACED: u32 = 0;
+/// The record of a node whose zone was replaced or forgotten.
+const GONE: u32 = 0;
 
 /// How a zone was first reached.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
-    pub(super) parent: u32,
+pub(crate) struct Node {
+    pub(crate) parent: u32,
     /// Its position among the successors of the parent.
-    pub(super) position: u32,
+    pub(crate) position: u32,
     record: u32,
 }
 
@@ -57,24 +57,49 @@ impl Shape {
 }
 
 #[derive(Debug)]
-pub(super) struct Shard<W> {
+pub(crate) struct Shard<W> {
     table: Table,
     /// Word 0 is unused, and slack follows the last record.
     arena: Vec<u32>,
     /// The places that records have left, by size.
     vacant: HashMap<usize, Vec<u32>>,
-    pub(super) nodes: Vec<Node>,
-    pub(super) zones: usize,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) zones: usize,
     key_words: usize,
-    subsumption: bool,
     packed: Packed<W>,
 }
 
-/// The words that come with a new state: its hash, its parent, its position, and its turn.
-pub(super) type Inbox = Batch<4>;
+/// A state on its way in, and how it was reached.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate<'b> {
+    pub(crate) hash: u32,
+    pub(crate) parent: u32,
+    pub(crate) position: u32,
+    pub(crate) key: &'b [u32],
+    /// The packed zone, and slack.
+    pub(crate) zone: &'b [u32],
+    pub(crate) zone_len: usize,
+}
+
+/// What to do about a stored zone that includes a candidate's, or is included in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Overlap {
+    /// The stored one stands for both.
+    Absorb,
+    /// The candidate stands for both.
+    Replace,
+    KeepBoth,
+}
+
+/// The node that stands for a candidate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Interned {
+    New(u32),
+    Known(u32),
+}
 
 impl<W: Width> Shard<W> {
-    pub(super) fn new(key_words: usize, subsumption: bool) -> Self {
+    pub(crate) fn new(key_words: usize) -> Self {
         Self {
             table: Table::new(),
             arena: vec![0; 1 + PACKED_SLACK],
@@ -82,45 +107,47 @@ impl<W: Width> Shard<W> {
             nodes: Vec::new(),
             zones: 0,
             key_words,
-            subsumption,
             packed: Packed::default(),
         }
     }
 
-    pub(super) fn discrete_states(&self) -> usize {
+    pub(crate) fn discrete_states(&self) -> usize {
         self.table.len()
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.table.bytes() + size_of_val(self.arena.as_slice()) + size_of_val(self.nodes.as_slice())
     }
 
     /// Whether offsets could overflow soon.
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.arena.len() > u32::MAX as usize / 2
     }
 
-    /// Stores the states that no stored one includes, and tells `added` the node and turn of each.
-    pub(super) fn insert(&mut self, inbox: &Inbox, mut added: impl FnMut(u32, u32)) {
-        inbox
-            .iter()
-            .for_each(|state| self.table.prefetch(state.header[0]));
-        for state in inbox.iter() {
-            if let (_, Some(record)) = self.table.find(state.header[0], |_| true) {
-                prefetch(&self.arena, record);
-                prefetch(&self.arena, record + 16);
-            }
-        }
-        for state in inbox.iter() {
-            if let Some(node) = self.insert_one(state) {
-                added(node, state.header[3]);
-            }
+    /// Fetches the buckets of some hashes, and then their records, so that the misses overlap.
+    #[inline]
+    pub(crate) fn prefetch(&self, hashes: impl Iterator<Item = u32> + Clone) {
+        hashes.clone().for_each(|hash| self.table.prefetch(hash));
+        for record in hashes.filter_map(|hash| self.table.find(hash, |_| true).1) {
+            prefetch(&self.arena, record);
+            prefetch(&self.arena, record + 16);
         }
     }
 
+    /// Stores `state`, unless an equal zone is there or `decide` lets a larger one absorb it.
+    /// `decide` is told the node of each stored zone that is larger or smaller.
     #[inline(always)]
-    fn insert_one(&mut self, state: Item<4>) -> Option<u32> {
-        let &[hash, parent, position, _] = state.header;
+    pub(crate) fn intern(
+        &mut self,
+        state: Candidate,
+        decide: impl FnMut(u32, Inclusion) -> Overlap,
+    ) -> Interned {
+        let Candidate {
+            hash,
+            parent,
+            position,
+            ..
+        } = state;
         let has_key = |record: usize| {
             self.arena[record + HEADER..][..state.key.len()]
                 .iter()
@@ -129,7 +156,9 @@ impl<W: Width> Shard<W> {
         };
         let (bucket, found) = self.table.find(hash, has_key);
         let record = match found {
-            Some(record) if self.covers(record, state) => return None,
+            Some(record) if let Some(node) = self.compare(record, state, decide) => {
+                return Interned::Known(node);
+            }
             Some(record) if self.count(record) < self.shape(record).capacity() => record,
             _ => {
                 let record = match found {
@@ -153,12 +182,46 @@ impl<W: Width> Shard<W> {
         self.arena[entry] = node;
         self.arena[entry + 1..][..state.zone_len].copy_from_slice(&state.zone[..state.zone_len]);
         self.zones += 1;
-        Some(node)
+        Interned::New(node)
     }
 
-    /// Whether a zone of `record` includes the new one. If not, removes those that it includes.
+    /// Widens the zone of a new node to include the other of its discrete state, and removes that.
+    pub(crate) fn merge(&mut self, node: u32) {
+        let record = self.nodes[node as usize].record as usize;
+        if self.count(record) == 2 {
+            let (old, new) = (self.entry(record, 0) + 1, self.entry(record, 1) + 1);
+            let len = self.shape(record).zone_len();
+            let other = self.arena[old..old + len + PACKED_SLACK].to_vec();
+            self.packed.widen(&mut self.arena[new..], len, &other);
+            self.remove(record, 0);
+        }
+    }
+
+    /// Drops the zone of a node, and its discrete state with its last zone.
+    pub(crate) fn forget(&mut self, node: u32) {
+        let Some((record, index)) = self.locate(node) else {
+            return;
+        };
+        self.remove(record, index);
+        if self.count(record) == 0 {
+            let hash = hash_key(&self.arena[record + HEADER..][..self.key_words]) as u32;
+            self.table
+                .remove(self.table.find(hash, |found| found == record).0);
+            self.vacant
+                .entry(self.size(self.shape(record)))
+                .or_default()
+                .push(record as u32);
+        }
+    }
+
+    /// The node of `record` that absorbs `state`, if any does. Removes those that it replaces.
     #[inline(always)]
-    fn covers(&mut self, record: usize, state: Item<4>) -> bool {
+    fn compare(
+        &mut self,
+        record: usize,
+        state: Candidate,
+        mut decide: impl FnMut(u32, Inclusion) -> Overlap,
+    ) -> Option<u32> {
         let stride = 1 + state.zone_len;
         let mut next = 0;
         loop {
@@ -166,18 +229,19 @@ impl<W: Width> Shard<W> {
                 &self.arena[self.entry(record, next) + 1..],
                 self.count(record) - next,
             );
-            match self
-                .packed
-                .find_related(state.zone, state.zone_len, stored, stride, left)
-            {
-                None => return false,
-                Some((_, Inclusion::Equal)) => return true,
-                Some((skipped, _)) if !self.subsumption => next += skipped + 1,
-                Some((_, Inclusion::Larger)) => return true,
-                Some((skipped, Inclusion::Smaller)) => {
-                    next += skipped;
-                    self.remove(record, next);
-                }
+            let (skipped, inclusion) =
+                self.packed
+                    .find_related(state.zone, state.zone_len, stored, stride, left)?;
+            next += skipped;
+            let node = self.arena[self.entry(record, next)];
+            match if inclusion == Inclusion::Equal {
+                Overlap::Absorb
+            } else {
+                decide(node, inclusion)
+            } {
+                Overlap::Absorb => return Some(node),
+                Overlap::Replace => self.remove(record, next),
+                Overlap::KeepBoth => next += 1,
             }
         }
     }
@@ -188,7 +252,7 @@ impl<W: Width> Shard<W> {
             self.entry(record, index),
             self.entry(record, self.count(record)),
         );
-        self.nodes[self.arena[entry] as usize].record = REPLACED;
+        self.nodes[self.arena[entry] as usize].record = GONE;
         let stride = self.shape(record).stride();
         self.arena.copy_within(last..last + stride, entry);
         self.zones -= 1;
@@ -225,7 +289,7 @@ impl<W: Width> Shard<W> {
         )
     }
 
-    fn create(&mut self, state: Item<4>) -> usize {
+    fn create(&mut self, state: Candidate) -> usize {
         let shape = Shape::new(state.zone_len);
         let record = self.allocate(shape);
         self.arena[record..][..HEADER].copy_from_slice(&[0, shape.0]);
@@ -247,22 +311,27 @@ impl<W: Width> Shard<W> {
     }
 
     #[inline(always)]
-    pub(super) fn prefetch_state(&self, node: u32) {
+    pub(crate) fn prefetch_state(&self, node: u32) {
         prefetch(&self.arena, self.nodes[node as usize].record as usize);
     }
 
-    /// The key and the zone of a node, unless a larger zone has replaced it.
+    /// The record of a node and the index of its zone there, unless that is gone.
     #[inline]
-    pub(super) fn state(&self, node: u32) -> Option<(&[u32], &[u32])> {
-        let record = Some(self.nodes[node as usize].record).filter(|&r| r != REPLACED)? as usize;
-        let mut entries = (0..self.count(record))
-            .rev()
-            .map(|index| self.entry(record, index));
-        let entry = entries.find(|&entry| self.arena[entry] == node)?;
+    fn locate(&self, node: u32) -> Option<(usize, usize)> {
+        let record = Some(self.nodes[node as usize].record).filter(|&r| r != GONE)? as usize;
+        let index = (0..self.count(record))
+            .rfind(|&index| self.arena[self.entry(record, index)] == node)?;
+        Some((record, index))
+    }
+
+    /// The key and the zone of a node, unless it has been replaced or forgotten.
+    #[inline]
+    pub(crate) fn state(&self, node: u32) -> Option<(&[u32], &[u32])> {
+        let (record, index) = self.locate(node)?;
         let key = &self.arena[record + HEADER..][..self.key_words];
         Some((
             key,
-            &self.arena[entry + 1..][..self.shape(record).zone_len()],
+            &self.arena[self.entry(record, index) + 1..][..self.shape(record).zone_len()],
         ))
     }
 }

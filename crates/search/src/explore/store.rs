@@ -3,30 +3,59 @@
 //! A discrete state belongs to the shard that its hash picks, and only the thread that holds a
 //! shard touches it. Threads bring it states in batches, so locks are few and misses overlap.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use tockwise_ir::Statistics;
-use tockwise_zone::Width;
+use tockwise_zone::{Inclusion, Width};
 
 use super::batch::Batch;
-use super::shard::{Inbox, Shard};
-use crate::session::Halt;
+use super::bits::BitTable;
+use super::shard::{Candidate, Interned, Overlap, Shard};
+use crate::session::{Halt, Holding, Session};
+use crate::{Representation, TraceKind};
+
+/// New states. Each comes with its hash, parent, position, turn and marks.
+pub(super) type Inbox = Batch<5>;
+
+/// Added to the position of a state that is dropped once it has been explored.
+pub(super) const TRANSIENT: u32 = 1 << 31;
 
 /// A stored symbolic state, or one that was stored once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct NodeId(pub(super) u32);
+pub(crate) struct NodeId(pub(crate) u32);
 
 impl NodeId {
     /// The parent of the roots.
     pub(crate) const START: Self = Self(u32::MAX);
 }
 
+/// A step with marks, to the node that stands for its target. Without marks, `to` replaced `from`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub(crate) from: NodeId,
+    pub(crate) to: NodeId,
+    pub(crate) marks: u32,
+}
+
+/// What came of the states that one thread brought.
+#[derive(Debug, Default)]
+pub(super) struct Receipts {
+    /// The new ones, each with its turn.
+    pub(super) added: Vec<(u32, NodeId)>,
+    /// Kept only by a search that asks for them.
+    pub(super) links: Option<Vec<Link>>,
+}
+
 #[derive(Debug)]
-pub(crate) struct Store<W> {
+pub(crate) struct Store<'a, W> {
     shards: Vec<Aligned<Mutex<Shard<W>>>>,
     shard_bits: u32,
-    bytes: AtomicU64,
+    /// What becomes of a stored zone that is larger than a new one, and of one that is smaller.
+    overlaps: [Overlap; 2],
+    merges: bool,
+    forgets: bool,
+    bits: Option<BitTable>,
+    pub(super) holding: Holding<'a>,
 }
 
 /// Keeps neighbours off each other's cache lines.
@@ -34,15 +63,32 @@ pub(crate) struct Store<W> {
 #[repr(align(128))]
 struct Aligned<T>(T);
 
-impl<W: Width> Store<W> {
-    pub(super) fn new(key_words: usize, threads: usize, subsumption: bool) -> Self {
-        let count = (8 * threads).next_power_of_two().clamp(16, 1024);
-        let shard = |_| Aligned(Mutex::new(Shard::new(key_words, subsumption)));
-        Self {
-            shards: (0..count).map(shard).collect(),
+impl<'a, W: Width> Store<'a, W> {
+    pub(super) fn new(session: &Session<'a>, key_words: usize) -> Result<Self, Halt> {
+        let (settings, holding) = (&session.settings, session.holding());
+        let count = settings.threads.get().clamp(2, 128).next_power_of_two() * 8;
+        let merges = settings.representation == Representation::ConvexHull;
+        let overlaps = match settings.trace {
+            _ if !settings.techniques.subsumption && !merges => [Overlap::KeepBoth; 2],
+            // The smaller zone is nearer to the start, and may still be waiting.
+            TraceKind::Shortest if !merges => [Overlap::Absorb, Overlap::KeepBoth],
+            _ => [Overlap::Absorb, Overlap::Replace],
+        };
+        let bits = match settings.representation {
+            Representation::BitState(bytes) => Some(BitTable::new(bytes, session, &holding)?),
+            _ => None,
+        };
+        Ok(Self {
+            shards: (0..count)
+                .map(|_| Aligned(Mutex::new(Shard::new(key_words))))
+                .collect(),
             shard_bits: count.ilog2(),
-            bytes: AtomicU64::new(0),
-        }
+            overlaps,
+            merges,
+            forgets: !merges && (bits.is_some() || settings.keep != crate::Keep::All),
+            bits,
+            holding,
+        })
     }
 
     pub(super) fn shards(&self) -> usize {
@@ -67,18 +113,13 @@ impl<W: Width> Store<W> {
         mutex.lock().expect("no thread has panicked")
     }
 
-    pub(crate) fn bytes(&self) -> u64 {
-        self.bytes.load(Relaxed)
-    }
-
     /// Empties `inbox` into a shard, unless another thread holds that and `patient` is false.
-    /// Each state that is new goes to `added`, with its turn.
     pub(super) fn insert(
         &self,
         number: usize,
         inbox: &mut Inbox,
         patient: bool,
-        added: &mut Vec<(u32, NodeId)>,
+        receipts: &mut Receipts,
     ) -> Result<(), Halt> {
         let shard = if patient {
             Some(self.lock(number))
@@ -93,25 +134,77 @@ impl<W: Width> Store<W> {
         {
             return Err(Halt::StoreFull);
         }
-        let before = shard.bytes();
-        shard.insert(inbox, |node, turn| {
-            added.push((turn, NodeId(node << self.shard_bits | number as u32)))
-        });
+        let id = |node: u32| NodeId(node << self.shard_bits | number as u32);
+        let held = |shard: &Shard<W>, receipts: &Receipts| {
+            // A search for cycles later makes a second copy of the links.
+            shard.bytes() + 2 * receipts.links.as_deref().map_or(0, size_of_val)
+        };
+        let before = held(&shard, receipts);
+        shard.prefetch(inbox.iter().map(|state| state.header[0]));
+        for state in inbox.iter() {
+            let &[hash, parent, position, turn, marks] = state.header;
+            let candidate = Candidate {
+                hash,
+                parent,
+                position,
+                key: state.key,
+                zone: state.zone,
+                zone_len: state.zone_len,
+            };
+            if self
+                .bits
+                .as_ref()
+                .is_some_and(|bits| !bits.insert(state.key, &state.zone[..state.zone_len]))
+            {
+                continue;
+            }
+            let next = id(shard.nodes.len() as u32);
+            let decide = |stored: u32, inclusion| {
+                let overlap = self.overlaps[usize::from(inclusion == Inclusion::Smaller)];
+                if let (Overlap::Replace, Some(links)) = (overlap, &mut receipts.links) {
+                    links.push(Link {
+                        from: id(stored),
+                        to: next,
+                        marks: 0,
+                    });
+                }
+                overlap
+            };
+            let to = match shard.intern(candidate, decide) {
+                Interned::Known(node) => id(node),
+                Interned::New(node) => {
+                    if self.merges {
+                        shard.merge(node);
+                    }
+                    receipts.added.push((turn, next));
+                    next
+                }
+            };
+            if let (1.., Some(links)) = (marks, &mut receipts.links) {
+                links.push(Link {
+                    from: NodeId(parent),
+                    to,
+                    marks,
+                });
+            }
+        }
         inbox.clear();
-        self.bytes
-            .fetch_add((shard.bytes() - before) as u64, Relaxed);
+        self.holding.resize(before, held(&shard, receipts));
         Ok(())
     }
 
     /// Adds to `out` those of `nodes` that have not been replaced, each headed by its id.
-    pub(super) fn fetch(&self, nodes: &[NodeId], out: &mut Batch<1>) {
+    pub(crate) fn fetch(&self, nodes: &[NodeId], out: &mut Batch<1>) {
         for run in nodes.chunk_by(|a, b| self.shard_of(a.0) == self.shard_of(b.0)) {
-            let shard = self.lock(self.shard_of(run[0].0));
+            let mut shard = self.lock(self.shard_of(run[0].0));
             run.iter()
                 .for_each(|node| shard.prefetch_state(node.0 >> self.shard_bits));
-            for node in run {
-                if let Some((key, zone)) = shard.state(node.0 >> self.shard_bits) {
-                    out.push([node.0], key, zone);
+            for (id, node) in run.iter().map(|id| (id.0, id.0 >> self.shard_bits)) {
+                if let Some((key, zone)) = shard.state(node) {
+                    out.push([id], key, zone);
+                }
+                if self.forgets && shard.nodes[node as usize].position & TRANSIENT != 0 {
+                    shard.forget(node);
                 }
             }
         }
@@ -123,7 +216,7 @@ impl<W: Width> Store<W> {
         while node != NodeId::START {
             let entry =
                 self.lock(self.shard_of(node.0)).nodes[(node.0 >> self.shard_bits) as usize];
-            positions.push(entry.position);
+            positions.push(entry.position & !TRANSIENT);
             node = NodeId(entry.parent);
         }
         positions.reverse();

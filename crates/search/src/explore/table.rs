@@ -79,6 +79,21 @@ impl Table {
         }
     }
 
+    /// Empties a bucket, and moves up the later ones that would otherwise be cut off.
+    pub(super) fn remove(&mut self, mut hole: usize) {
+        let size = self.buckets.len();
+        let mut next = (hole + 1) % size;
+        while self.buckets[next].offset != 0 {
+            let behind = |index: usize| (next + size - index) % size;
+            if behind(self.home(self.buckets[next].hash)) >= behind(hole) {
+                (self.buckets[hole], hole) = (self.buckets[next], next);
+            }
+            next = (next + 1) % size;
+        }
+        self.buckets[hole] = Bucket::default();
+        self.len -= 1;
+    }
+
     #[cold]
     fn grow(&mut self) {
         let larger = vec![Bucket::default(); 2 * self.buckets.len()];

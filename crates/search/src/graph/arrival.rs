@@ -7,15 +7,26 @@ use tockwise_zone::{Constraint, Limits, Width, Zone};
 use super::{Leg, Sink, Source, Successor};
 use crate::space::Space;
 
+/// What a step does, as far as a search for cycles or an order of exploration cares.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Label<'a> {
+    /// The edges of its move, if it is one.
+    pub(crate) edges: &'a [u32],
+    /// The [marks](crate::watch::marks) that it earns.
+    pub(crate) marks: u32,
+    /// Processes that cannot move at some point of it.
+    pub(crate) excused: &'a [u32],
+}
+
 /// The locations and limits of the target at hand.
-pub(super) struct Arrival<'s, W: Width> {
+pub(crate) struct Arrival<'s, W: Width> {
     space: &'s Space<'s>,
     locations: Vec<i32>,
-    pub(super) limits: Limits<W>,
+    pub(crate) limits: Limits<W>,
 }
 
 impl<'s, W: Width> Arrival<'s, W> {
-    pub(super) fn new(space: &'s Space<'s>) -> Self {
+    pub(crate) fn new(space: &'s Space<'s>) -> Self {
         Self {
             space,
             locations: Vec::new(),
@@ -25,14 +36,14 @@ impl<'s, W: Width> Arrival<'s, W> {
 
     /// Gets ready for the moves of `source`.
     #[inline]
-    pub(super) fn begin(&mut self, source: &Source<W>) {
+    pub(crate) fn begin(&mut self, source: &Source<W>) {
         self.locations.clear();
         self.locations.extend_from_slice(source.stepper.locations());
     }
 
     /// Applies the resets of a move to `zone`, and runs `visit` in its target.
     #[inline(always)]
-    pub(super) fn follow(
+    pub(crate) fn follow(
         &mut self,
         source: &Source<W>,
         next: Move,
@@ -63,11 +74,11 @@ impl<'s, W: Width> Arrival<'s, W> {
 
     /// Lets time pass in `target` from `zone` on, and hands over what comes of it.
     #[inline(always)]
-    pub(super) fn stay(
+    pub(crate) fn stay(
         &mut self,
         zone: &mut Zone<W>,
         target: Target,
-        edges: &[u32],
+        label: Label,
         sink: &mut impl Sink<W>,
         departure: impl Fn() -> Vec<Leg>,
     ) {
@@ -80,7 +91,8 @@ impl<'s, W: Width> Arrival<'s, W> {
                 key: target.key,
                 zone,
                 limits,
-                edges,
+                may_delay: target.may_delay,
+                label,
             };
             sink.accept(successor, || self.complete(departure(), target, cuts));
         };

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use tockwise_semantics::{Abort, Moves};
+use tockwise_semantics::{Abort, Target};
 use tockwise_zone::{Bound, Constraint, Width, Zone};
 
 use super::Source;
@@ -20,7 +20,6 @@ pub(super) struct Escapes<W: Width> {
     valid: Vec<Constraint>,
     /// For each move, the valid valuations that can wait for it.
     ways: Conjunctions,
-    here: Moves,
     enabling: Vec<Constraint>,
     zone: Zone<W>,
 }
@@ -31,7 +30,6 @@ impl<W: Width> Escapes<W> {
             verdict: None,
             valid: Vec::new(),
             ways: Conjunctions::default(),
-            here: Moves::default(),
             enabling: Vec::new(),
             zone: Zone::unbounded(clocks),
         }
@@ -56,10 +54,7 @@ impl<W: Width> Escapes<W> {
             return;
         }
         let ways: Vec<&[Constraint]> = self.ways.iter().collect();
-        _ = zone.outside::<()>(&ways, &mut |part, _| {
-            stuck.push(part.clone());
-            ControlFlow::Continue(())
-        });
+        stuck.extend(zone.parts_outside(&ways));
         for way in ways {
             let mut part = zone.clone();
             if part.constrain_all(way.iter().copied()) {
@@ -72,7 +67,7 @@ impl<W: Width> Escapes<W> {
 impl<W: Width> Source<'_, W> {
     /// Whether some valuation of the zone is a deadlock.
     #[inline]
-    pub(super) fn has_deadlock(&mut self) -> Result<bool, Abort> {
+    pub(crate) fn has_deadlock(&mut self) -> Result<bool, Abort> {
         if self.escapes.verdict.is_none() {
             self.escapes.verdict = Some(!self.can_always_move_now() && self.cannot_always_wait()?);
         }
@@ -91,27 +86,53 @@ impl<W: Width> Source<'_, W> {
         })
     }
 
+    /// The deadlocks of `zone`, part of the current state, that no delay takes out of `cell`.
+    pub(crate) fn deadlocks_within<V: Width>(
+        &mut self,
+        zone: &Zone<V>,
+        cell: &[Constraint],
+    ) -> Result<Vec<Zone<V>>, Abort> {
+        let (mut stuck, mut confined) = (Vec::new(), Vec::new());
+        if !self.has_deadlock()? {
+            return Ok(confined);
+        }
+        self.escapes
+            .split(zone.clone(), &mut stuck, &mut Vec::new());
+        let (here, invariants) = (self.here().1, Vec::from_iter(self.invariants().copied()));
+        let mut exits = Conjunctions::default();
+        for side in cell.iter().filter(|side| here.outlasts(side)) {
+            let possible = after_some_delay(
+                &[side.negated()],
+                &invariants,
+                &here,
+                &mut exits.constraints,
+            );
+            exits.close(possible);
+        }
+        let exits: Vec<&[Constraint]> = exits.iter().collect();
+        stuck
+            .iter()
+            .for_each(|zone| confined.extend(zone.parts_outside(&exits)));
+        Ok(confined)
+    }
+
     fn cannot_always_wait(&mut self) -> Result<bool, Abort> {
+        self.look_around()?;
+        let mut valid = std::mem::take(&mut self.escapes.valid);
+        valid.clear();
+        valid.extend(self.invariants());
+        self.escapes.valid = valid;
         let Escapes {
             valid,
             ways,
-            here,
             enabling,
             zone,
             ..
         } = &mut self.escapes;
-        self.stepper.stay(here)?;
-        let Some(Ok(here)) = here.iter().next().map(|stay| stay.target()) else {
+        let Some(Ok(here)) = self.here.iter().next().map(|stay| stay.target()) else {
             return Ok(false);
         };
         let (program, locations) = (&self.space.program, self.stepper.locations());
-        valid.clear();
-        valid.extend(
-            locations
-                .iter()
-                .flat_map(|&l| program.ceilings(l as u32))
-                .chain(here.invariant),
-        );
         let invariants = valid.len();
         let tested_from_below =
             (1..=self.space.clocks as u32).filter(|&clock| self.limits.get(clock).lower >= 0);
@@ -126,9 +147,8 @@ impl<W: Width> Source<'_, W> {
             if !next.enabling(program, locations, enabling) {
                 continue;
             }
-            let runs = |clock: u32| here.may_delay && clock != 0 && !here.stopped.contains(&clock);
             let possible =
-                after_some_delay(enabling, &valid[..invariants], runs, &mut ways.constraints);
+                after_some_delay(enabling, &valid[..invariants], &here, &mut ways.constraints);
             ways.close(possible);
             if ways
                 .iter()
@@ -150,13 +170,16 @@ impl<W: Width> Source<'_, W> {
 fn after_some_delay(
     goal: &[Constraint],
     invariants: &[Constraint],
-    runs: impl Fn(u32) -> bool,
+    here: &Target,
     out: &mut Vec<Constraint>,
 ) -> bool {
-    let expires = |constraint: &&Constraint| runs(constraint.left) && !runs(constraint.right);
-    let deadlines = || goal.iter().chain(invariants).filter(expires);
+    let deadlines = || {
+        goal.iter()
+            .chain(invariants)
+            .filter(|side| here.outlasts(side))
+    };
     for &wanted in goal {
-        let ripens = runs(wanted.right) && !runs(wanted.left);
+        let ripens = here.outlasts(&wanted.negated());
         if !ripens || deadlines().any(|deadline| deadline.right != wanted.left) {
             out.push(wanted);
             continue;

@@ -21,7 +21,60 @@ pub(crate) struct Leg {
     pub(crate) exit: Vec<Constraint>,
 }
 
+/// Something that follows the clocks along legs.
+pub(crate) trait Follower {
+    fn require(&mut self, constraints: &[Constraint]);
+    fn reset(&mut self, reset: Reset);
+    /// Lets the delay of `leg` pass, even where that must be 0.
+    fn pass(&mut self, leg: &Leg);
+}
+
 impl Leg {
+    /// Takes `follower` up to the delay.
+    pub(crate) fn enter(&self, follower: &mut impl Follower) {
+        follower.require(&self.guard);
+        self.resets.iter().for_each(|&reset| follower.reset(reset));
+        follower.require(&self.entry);
+    }
+
+    /// Takes `follower` from there to the end.
+    pub(crate) fn leave(&self, follower: &mut impl Follower) {
+        follower.pass(self);
+        follower.require(&self.exit);
+    }
+
+    /// Takes `follower` through all of `legs`.
+    pub(crate) fn lead<F: Follower>(legs: &[Self], mut follower: F) -> F {
+        for leg in legs {
+            leg.enter(&mut follower);
+            leg.leave(&mut follower);
+        }
+        follower
+    }
+
+    /// Clocks only grow, so an upper bound that still holds after `next` need not be said here.
+    /// That keeps a long path of many processes small.
+    pub(crate) fn drop_ceilings_kept_by(&mut self, next: &Self) {
+        let is_reset = |clock| next.resets.iter().any(|reset| reset.clock == clock);
+        let mut kept: Vec<_> = next
+            .exit
+            .iter()
+            .filter(|side| side.right == 0 && !is_reset(side.left))
+            .collect();
+        kept.sort_unstable();
+        self.exit.retain(|side| kept.binary_search(&side).is_err());
+        self.exit.shrink_to_fit();
+    }
+
+    /// Whether `clock` advances during its delay.
+    pub(crate) fn runs(&self, clock: u32) -> bool {
+        self.may_delay && clock != 0 && !self.stopped.contains(&clock)
+    }
+
+    pub(crate) fn stops_clocks(&self) -> bool {
+        self.may_delay && !self.stopped.is_empty()
+    }
+
     /// A leg that only requires `guard`.
     pub(crate) fn requiring(guard: impl IntoIterator<Item = Constraint>) -> Self {
         Self {

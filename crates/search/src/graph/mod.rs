@@ -12,9 +12,13 @@ mod source;
 use tockwise_semantics::Abort;
 use tockwise_zone::{Limits, Width, Zone};
 
-pub(crate) use leg::Leg;
+pub(crate) use arrival::{Arrival, Label};
+pub(crate) use leg::{Follower, Leg};
 pub(crate) use plain::PlainGraph;
-pub(crate) use source::Source;
+pub(crate) use predicate::Glance;
+pub(crate) use source::{Conjunctions, Source, for_each_start};
+
+use crate::session::Halt;
 
 /// A graph of symbolic states, as one thread sees it.
 ///
@@ -24,10 +28,13 @@ pub(crate) trait Graph<W: Width> {
     fn key_words(&self) -> usize;
 
     /// Hands over the states to start from.
-    fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort>;
+    fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Halt>;
 
     /// Goes to a state. `zone` is followed by slack.
     fn load(&mut self, key: &[u32], zone: &[u32]) -> Result<(), Abort>;
+
+    /// The current state.
+    fn source(&self) -> &Source<'_, W>;
 
     /// Hands over the successors of the current state.
     fn successors(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort>;
@@ -38,8 +45,8 @@ pub(crate) struct Successor<'a, W: Width> {
     pub(crate) key: &'a [u32],
     pub(crate) zone: &'a Zone<W>,
     pub(crate) limits: &'a Limits<W>,
-    /// The edges that lead to it.
-    pub(crate) edges: &'a [u32],
+    pub(crate) may_delay: bool,
+    pub(crate) label: Label<'a>,
 }
 
 /// Takes the successors of a state. `explain` is for the rare sink that is after a trace.

@@ -3,8 +3,8 @@
 use tockwise_semantics::Abort;
 use tockwise_zone::{Width, Zone};
 
-use super::arrival::Arrival;
-use super::{Graph, Sink, Source};
+use super::{Arrival, Graph, Label, Sink, Source, for_each_start};
+use crate::session::Halt;
 use crate::space::Space;
 
 pub(crate) struct PlainGraph<'s, W: Width> {
@@ -29,12 +29,16 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
         self.source.space.program.key_words()
     }
 
-    fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
-        for key in self.source.space.program.initial_keys() {
-            self.source.start(&key)?;
-            self.successors(sink)?;
-        }
-        Ok(())
+    fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Halt> {
+        for_each_start(
+            self,
+            |graph| &mut graph.source,
+            |graph| graph.successors(sink),
+        )
+    }
+
+    fn source(&self) -> &Source<'_, W> {
+        &self.source
     }
 
     #[inline]
@@ -55,7 +59,11 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
             match next.target() {
                 Err(_) => sink.fault(departure),
                 Ok(target) => arrival.follow(source, next, zone, |arrival, zone| {
-                    arrival.stay(zone, target, next.edges(), sink, || vec![departure()]);
+                    let label = Label {
+                        edges: next.edges(),
+                        ..Label::default()
+                    };
+                    arrival.stay(zone, target, label, sink, || vec![departure()]);
                 }),
             }
         });

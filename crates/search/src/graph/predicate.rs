@@ -7,7 +7,7 @@ use super::Source;
 
 /// What a quick look says about a predicate in the current state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Glance {
+pub(crate) enum Glance {
     Always(bool),
     /// It may vary, and is valid throughout.
     Varies,
@@ -59,7 +59,7 @@ impl<W: Width> Source<'_, W> {
         })
     }
 
-    fn glance(&mut self, condition: &Condition) -> Result<Glance, Abort> {
+    pub(crate) fn glance(&mut self, condition: &Condition) -> Result<Glance, Abort> {
         Ok(match condition {
             Condition::Atom(code) => match self.stepper.read(*code)? {
                 Reading::Invalid(_) => Glance::MayBeInvalid,

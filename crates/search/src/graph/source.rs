@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use tockwise_ir::{Id, LocationId, ProcessId};
-use tockwise_semantics::{Abort, ClockFilter, Move, Moves, Stepper};
+use tockwise_semantics::{Abort, ClockFilter, Move, Moves, Stepper, Target};
 use tockwise_zone::{Bound, Constraint, Limits, Width, Zone};
 
 use super::Leg;
 use super::deadlock::Escapes;
+use crate::session::Halt;
 use crate::space::Space;
 
 pub(crate) struct Source<'s, W: Width> {
@@ -17,24 +18,27 @@ pub(crate) struct Source<'s, W: Width> {
     pub(crate) limits: Limits<W>,
     base: Limits<W>,
     pub(crate) moves: Moves,
+    /// The move that stays put, once it has been asked for.
+    pub(super) here: Moves,
+    here_is_known: bool,
     pub(super) escapes: Escapes<W>,
 }
 
 /// Conjunctions of constraints, one after another in one buffer.
 #[derive(Debug, Default)]
-pub(super) struct Conjunctions {
-    pub(super) constraints: Vec<Constraint>,
+pub(crate) struct Conjunctions {
+    pub(crate) constraints: Vec<Constraint>,
     ends: Vec<usize>,
 }
 
 impl Conjunctions {
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.constraints.clear();
         self.ends.clear();
     }
 
     /// Ends the conjunction of the constraints added since the last, or drops them unless `keep`.
-    pub(super) fn close(&mut self, keep: bool) {
+    pub(crate) fn close(&mut self, keep: bool) {
         if keep {
             self.ends.push(self.constraints.len());
         } else {
@@ -43,7 +47,7 @@ impl Conjunctions {
         }
     }
 
-    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = &[Constraint]> {
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &[Constraint]> {
         let start = |index: usize| {
             index
                 .checked_sub(1)
@@ -63,31 +67,70 @@ impl<'s, W: Width> Source<'s, W> {
             limits: base.clone(),
             base,
             moves: Moves::default(),
+            here: Moves::default(),
+            here_is_known: false,
             escapes: Escapes::new(space.clocks),
         }
     }
 
     /// Goes to a discrete state, and works out its limits.
     #[inline]
-    pub(super) fn enter(&mut self, key: &[u32]) {
+    pub(crate) fn enter(&mut self, key: &[u32]) {
         self.stepper.enter(key);
         self.limits.copy_from(&self.base);
         self.space
             .limits
             .add(self.stepper.locations(), &mut self.limits);
+        self.here_is_known = false;
         self.escapes.forget();
     }
 
     /// Stands before an initial state, whose one move is to enter it with all clocks at 0.
-    pub(super) fn start(&mut self, key: &[u32]) -> Result<(), Abort> {
+    /// Gives whether that move exists.
+    fn start(&mut self, key: &[u32]) -> Result<bool, Abort> {
         self.enter(key);
         self.zone = Zone::origin(self.space.clocks);
-        self.stepper.stay(&mut self.moves)
+        self.stepper.stay(&mut self.moves)?;
+        let holds =
+            |constraints: &[Constraint]| constraints.iter().all(|&side| self.zone.entails(side));
+        Ok(self.moves.iter().any(|enter| {
+            holds(enter.guard())
+                && enter
+                    .target()
+                    .map_or(true, |target| holds(target.invariant))
+        }))
+    }
+
+    /// Evaluates the invariants and rates of the current state, for [`here`](Self::here).
+    #[inline]
+    pub(crate) fn look_around(&mut self) -> Result<(), Abort> {
+        if !std::mem::replace(&mut self.here_is_known, true) {
+            self.stepper.stay(&mut self.here)?;
+        }
+        Ok(())
+    }
+
+    /// The move of no edges, and how time behaves in the current state.
+    pub(crate) fn here(&self) -> (Move<'_>, Target<'_>) {
+        debug_assert!(self.here_is_known);
+        let stay = self
+            .here
+            .iter()
+            .next()
+            .expect("a state that was reached meets its invariants");
+        (stay, stay.target().expect("and has evaluated them before"))
+    }
+
+    /// All the invariants of the current state, after [`look_around`](Self::look_around).
+    pub(crate) fn invariants(&self) -> impl Iterator<Item = &Constraint> {
+        let locations = self.stepper.locations().iter();
+        let ceilings = locations.flat_map(|&location| self.space.program.ceilings(location as u32));
+        ceilings.chain(self.here().1.invariant)
     }
 
     /// Takes the zone of the state just entered, and lists its moves.
     #[inline]
-    pub(super) fn unpack(&mut self, zone: &[u32]) -> Result<(), Abort> {
+    pub(crate) fn unpack(&mut self, zone: &[u32]) -> Result<(), Abort> {
         self.zone.unpack(&self.limits, zone);
         self.stepper.list(&Filter(&self.zone), &mut self.moves)
     }
@@ -95,7 +138,7 @@ impl<'s, W: Width> Source<'s, W> {
     /// Calls `take` for each move, with `scratch` as each convex part of the zone in which nothing
     /// blocks it, and with the constraints besides its guard that make up that part.
     #[inline(always)]
-    pub(super) fn for_each_unblocked(
+    pub(crate) fn for_each_unblocked(
         &self,
         scratch: &mut Zone<W>,
         mut take: impl FnMut(Move, &mut Zone<W>, &[Constraint]),
@@ -156,7 +199,7 @@ impl<'s, W: Width> Source<'s, W> {
     }
 
     /// The first half of the leg of a move: up to its resets, unless it is faulty.
-    pub(super) fn departure(&self, next: Move, cuts: &[Constraint]) -> Leg {
+    pub(crate) fn departure(&self, next: Move, cuts: &[Constraint]) -> Leg {
         let program = &self.space.program;
         let local = |(process, &number): (usize, &i32)| {
             let first = program.location_number(ProcessId::new(process), LocationId::new(0));
@@ -181,6 +224,26 @@ impl<'s, W: Width> Source<'s, W> {
             },
             ..Leg::requiring(next.guard().iter().chain(cuts).copied())
         }
+    }
+}
+
+/// Runs `visit` with the source of `graph` standing before each initial state in turn.
+pub(crate) fn for_each_start<'s, W: Width, G>(
+    graph: &mut G,
+    source: impl Fn(&mut G) -> &mut Source<'s, W>,
+    mut visit: impl FnMut(&mut G) -> Result<(), Abort>,
+) -> Result<(), Halt> {
+    let mut any = false;
+    for key in source(graph).space.program.initial_keys() {
+        if source(graph).start(&key)? {
+            any = true;
+            visit(graph)?;
+        }
+    }
+    if any {
+        Ok(())
+    } else {
+        Err(Halt::NoInitialState)
     }
 }
 

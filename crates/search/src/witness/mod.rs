@@ -1,18 +1,28 @@
 //! From a path of the zone graph to a run with exact delays.
 
+mod exact;
+mod lasso;
+mod linear;
 mod timing;
 
 use tockwise_ir::{Ending, Step, Time, Trace};
-use tockwise_semantics::Abort;
-use tockwise_zone::{ClockLimit, Limits, Width, Zone};
+use tockwise_zone::{Width, Zone};
 
 use crate::explore::Batch;
 use crate::graph::{Graph, Leg, Sink, Successor};
+use crate::session::{Halt, Session};
+use crate::space::Space;
 
 /// A path of the zone graph, spelt out.
-#[derive(Clone, Debug)]
-pub(crate) struct Path {
-    pub(crate) legs: Vec<Leg>,
+#[derive(Clone)]
+pub(crate) struct Path<'a> {
+    session: &'a Session<'a>,
+    space: &'a Space<'a>,
+    legs: Vec<Leg>,
+    /// The leg at which its loop begins, if it has one.
+    loop_start: Option<usize>,
+    /// For each clock, the greatest constant against which both outcomes of a test matter in the loop.
+    two_sided: Vec<i64>,
 }
 
 /// Picks one successor, or the first fault.
@@ -38,86 +48,123 @@ impl<W: Width> Sink<W> for Picker {
     }
 }
 
-impl Path {
-    /// Follows `positions` from the roots, and leaves `graph` in the last state.
+impl<'a> Path<'a> {
+    /// The path that stands before the roots.
+    pub(crate) fn new(session: &'a Session<'a>, space: &'a Space<'a>) -> Self {
+        Self {
+            session,
+            space,
+            legs: Vec::new(),
+            loop_start: None,
+            two_sided: vec![-1; space.clocks + 1],
+        }
+    }
+
+    /// Goes on to the successor at each position in turn, and leaves `graph` in the last state.
     pub(crate) fn follow<W: Width>(
+        mut self,
         graph: &mut impl Graph<W>,
         positions: &[u32],
-    ) -> Result<Self, Abort> {
-        let mut path = Self { legs: Vec::new() };
+    ) -> Result<Self, Halt> {
         positions
             .iter()
-            .try_for_each(|&position| path.step(graph, Some(position)))?;
-        Ok(path)
+            .try_for_each(|&position| self.step(graph, Some(position)))?;
+        Ok(self)
+    }
+
+    /// Makes what follows a loop.
+    pub(crate) fn begin_loop(mut self) -> Self {
+        self.loop_start = Some(self.legs.len());
+        self
     }
 
     /// Goes on to the successor at `position` or, with none, into the first faulty move.
-    pub(crate) fn step<W: Width>(
+    fn step<W: Width>(
         &mut self,
         graph: &mut impl Graph<W>,
         position: Option<u32>,
-    ) -> Result<(), Abort> {
+    ) -> Result<(), Halt> {
         let mut picker = Picker {
             skip: position,
             state: Batch::new(graph.key_words()),
             legs: None,
         };
         if self.legs.is_empty() {
-            graph.roots(&mut picker)?
+            graph.roots(&mut picker)?;
         } else {
-            graph.successors(&mut picker)?
+            graph.successors(&mut picker)?;
         }
-        self.legs.extend(
-            picker
-                .legs
-                .expect("a state has the same successors each time"),
-        );
+        for leg in picker
+            .legs
+            .expect("a state has the same successors each time")
+        {
+            self.legs
+                .last_mut()
+                .into_iter()
+                .for_each(|last| last.drop_ceilings_kept_by(&leg));
+            self.legs.push(leg);
+        }
         picker
             .state
             .iter()
-            .try_for_each(|state| graph.load(state.key, state.zone))
+            .try_for_each(|state| graph.load(state.key, state.zone))?;
+        if self.loop_start.is_some() {
+            for (clock, most) in (0..).zip(&mut self.two_sided) {
+                let limit = graph.source().limits.get(clock);
+                *most = limit.lower.min(limit.upper).max(*most);
+            }
+        }
+        Ok(())
     }
 
     /// The valuations that the path really reaches, if any; with stopped clocks, perhaps more.
-    pub(crate) fn exact_zone(&self, clocks: usize) -> Option<Zone<i64>> {
-        let mut all_rows = Limits::new(clocks);
-        (1..=clocks as u32).for_each(|clock| {
-            all_rows.set(
-                clock,
-                ClockLimit {
-                    lower: 0,
-                    ..ClockLimit::INACTIVE
-                },
-            )
-        });
-        let (mut zone, mut limits) = (Zone::origin(clocks), all_rows.clone());
-        let followed = self.legs.iter().all(|leg| {
-            if !zone.constrain_all(leg.guard.iter().copied()) {
-                return false;
-            }
-            leg.resets
-                .iter()
-                .for_each(|reset| zone.assign(reset.clock, reset.from, reset.offset.into()));
-            if !zone.constrain_all(leg.entry.iter().copied()) {
-                return false;
-            }
-            if leg.may_delay {
-                zone.elapse(&leg.stopped);
-            }
-            limits.copy_from(&all_rows);
-            let ceilings = leg.exit.iter().filter(|constraint| constraint.right == 0);
-            ceilings.for_each(|ceiling| limits.lower_ceiling(ceiling.left, ceiling.bound));
-            zone.settle(&limits, false) && zone.constrain_all(leg.exit.iter().copied())
-        });
-        followed.then_some(zone)
+    pub(crate) fn exact_zone(&self) -> Option<Zone<i64>> {
+        exact::zone_after(&self.legs, self.space.clocks)
     }
 
-    /// The earliest run along the path, if there is one.
-    pub(crate) fn trace(&self, clocks: usize, ending: Ending) -> Option<Trace> {
-        let delays = timing::earliest_delays(&self.legs, clocks)?;
-        let (mut steps, mut waited) = (Vec::new(), Time::ZERO);
+    /// A run along the path, if one is found.
+    pub(crate) fn trace(&self, ending: Ending) -> Option<Trace> {
+        let delays = self.delays(&self.legs, self.space.clocks)?;
         let faulty = usize::from(matches!(ending, Ending::FaultyMove(_)));
-        for (leg, delay) in self.legs[..self.legs.len() - faulty].iter().zip(delays) {
+        Some(self.write(&self.legs[..self.legs.len() - faulty], &delays, ending))
+    }
+
+    /// A run along the path that ends in one of `ends`, trying them in order.
+    pub(crate) fn trace_into(mut self, ends: &[Zone<i64>], ending: &Ending) -> Option<Trace> {
+        ends.iter().find_map(|end| {
+            self.legs.push(Leg::requiring(end.constraints()));
+            let trace = self.trace(ending.clone());
+            self.legs.pop();
+            trace
+        })
+    }
+
+    /// A run into the first faulty move of the last state, or into a faulty initial state.
+    pub(crate) fn trace_to_fault<W: Width>(
+        mut self,
+        graph: &mut impl Graph<W>,
+    ) -> Result<Option<Trace>, Halt> {
+        self.step(graph, None)?;
+        let edges = self.legs.last().map_or(Vec::new(), |leg| leg.edges.clone());
+        Ok(self.trace(if edges.is_empty() {
+            Ending::FaultyState
+        } else {
+            Ending::FaultyMove(edges)
+        }))
+    }
+
+    /// The delay of each leg: the earliest that will do or, where clocks stop, any that will.
+    fn delays(&self, legs: &[Leg], clocks: usize) -> Option<Vec<Time>> {
+        if legs.iter().any(Leg::stops_clocks) {
+            linear::Timeline::along(legs, clocks).solve(self.session)
+        } else {
+            timing::earliest_delays(legs, clocks)
+        }
+    }
+
+    fn write(&self, legs: &[Leg], delays: &[Time], ending: Ending) -> Trace {
+        let (mut steps, mut waited) = (Vec::new(), Time::ZERO);
+        for (leg, delay) in legs.iter().zip(delays) {
             if !leg.edges.is_empty() {
                 steps.push(Step {
                     delay: std::mem::replace(&mut waited, Time::ZERO),
@@ -126,24 +173,11 @@ impl Path {
             }
             waited += delay;
         }
-        Some(Trace {
+        Trace {
             initial: self.legs[0].initial.clone(),
             steps,
             final_delay: waited,
             ending,
-        })
-    }
-
-    /// The run that ends with the faulty move, or in the faulty initial state, of the last leg.
-    pub(crate) fn trace_to_fault(&self, clocks: usize) -> Option<Trace> {
-        let edges = self.legs.last()?.edges.clone();
-        self.trace(
-            clocks,
-            if edges.is_empty() {
-                Ending::FaultyState
-            } else {
-                Ending::FaultyMove(edges)
-            },
-        )
+        }
     }
 }

@@ -1,13 +1,14 @@
-//! Finds when each leg of a path can be taken.
+//! Finds when each leg of a path can be taken, where no clock stops.
 //!
 //! A clock is the time since some leg, plus a constant. So every constraint bounds the difference of
 //! two moments, and the earliest solution is a longest path. Strict bounds count in multiples of an
 //! infinitesimal, which in the end becomes the largest `1/n` that is small enough.
 
 use tockwise_ir::Time;
+use tockwise_semantics::Reset;
 use tockwise_zone::{Bound, Constraint};
 
-use crate::graph::Leg;
+use crate::graph::{Follower, Leg};
 
 /// The moment `earlier` is at most `bound` after the moment `later`.
 #[derive(Clone, Copy)]
@@ -22,13 +23,14 @@ type Moment = (i128, i128);
 
 /// The delay of each leg in the run that takes every leg as early as it can, if there is a run.
 pub(super) fn earliest_delays(legs: &[Leg], clocks: usize) -> Option<Vec<Time>> {
-    if legs
-        .iter()
-        .any(|leg| leg.may_delay && !leg.stopped.is_empty())
-    {
-        return None;
-    }
-    let links = links(legs, clocks);
+    let links = Leg::lead(
+        legs,
+        Links {
+            links: Vec::new(),
+            origins: vec![(0, 0); clocks + 1],
+        },
+    )
+    .links;
     let moments = earliest(&links, legs.len() + 1)?;
     let fine_enough = |link: &Link| {
         let ((whole, tiny), (later_whole, later_tiny)) =
@@ -54,15 +56,18 @@ pub(super) fn earliest_delays(legs: &[Leg], clocks: usize) -> Option<Vec<Time>> 
 }
 
 /// Leg `n` begins at moment `n` and ends at moment `n + 1`.
-fn links(legs: &[Leg], clocks: usize) -> Vec<Link> {
-    let mut links = Vec::new();
-    // For each clock, the moment that it counts from and its value then. Entry 0 is the present.
-    let mut origins = vec![(0, 0); clocks + 1];
-    let require = |links: &mut Vec<Link>, origins: &[(usize, i64)], constraints: &[Constraint]| {
-        links.extend(constraints.iter().map(|constraint| {
+struct Links {
+    links: Vec<Link>,
+    /// For each clock, the moment that it counts from and its value then. Entry 0 is the present.
+    origins: Vec<(usize, i64)>,
+}
+
+impl Follower for Links {
+    fn require(&mut self, constraints: &[Constraint]) {
+        self.links.extend(constraints.iter().map(|constraint| {
             let (left, right) = (
-                origins[constraint.left as usize],
-                origins[constraint.right as usize],
+                self.origins[constraint.left as usize],
+                self.origins[constraint.right as usize],
             );
             Link {
                 earlier: right.0,
@@ -70,30 +75,29 @@ fn links(legs: &[Leg], clocks: usize) -> Vec<Link> {
                 bound: constraint.bound.plus(Bound::weak(right.1 - left.1)),
             }
         }));
-    };
-    for (now, leg) in legs.iter().enumerate() {
-        require(&mut links, &origins, &leg.guard);
-        for reset in &leg.resets {
-            let (moment, value) = origins[reset.from as usize];
-            origins[reset.clock as usize] = (moment, value + i64::from(reset.offset));
-        }
-        require(&mut links, &origins, &leg.entry);
-        links.push(Link {
+    }
+
+    fn reset(&mut self, reset: Reset) {
+        let (moment, value) = self.origins[reset.from as usize];
+        self.origins[reset.clock as usize] = (moment, value + i64::from(reset.offset));
+    }
+
+    fn pass(&mut self, leg: &Leg) {
+        let (now, bound) = (self.origins[0].0, Bound::ZERO);
+        self.links.push(Link {
             earlier: now,
             later: now + 1,
-            bound: Bound::ZERO,
+            bound,
         });
         if !leg.may_delay {
-            links.push(Link {
+            self.links.push(Link {
                 earlier: now + 1,
                 later: now,
-                bound: Bound::ZERO,
+                bound,
             });
         }
-        origins[0] = (now + 1, 0);
-        require(&mut links, &origins, &leg.exit);
+        self.origins[0].0 = now + 1;
     }
-    links
 }
 
 /// Bellman and Ford in Yen's order: forwards along the path, then backwards, until nothing moves.
@@ -102,8 +106,8 @@ fn earliest(links: &[Link], count: usize) -> Option<Vec<Moment>> {
         links.iter().partition(|link| link.earlier < link.later);
     forwards.sort_by_key(|link| link.earlier);
     backwards.sort_by_key(|link| std::cmp::Reverse(link.earlier));
-    let mut moments: Vec<Moment> = vec![(0, 0); count];
-    for _ in 0..count + 2 {
+    let (mut moments, mut causes) = (vec![(0, 0); count], vec![0; count]);
+    loop {
         let mut moved = false;
         for link in forwards.iter().chain(&backwards) {
             let (whole, tiny) = moments[link.earlier];
@@ -112,15 +116,26 @@ fn earliest(links: &[Link], count: usize) -> Option<Vec<Moment>> {
                 tiny + i128::from(link.bound.is_strict()),
             );
             if moments[link.later] < least {
-                (moments[link.later], moved) = (least, true);
+                (moments[link.later], causes[link.later], moved) = (least, link.earlier, true);
             }
-        }
-        if moments[0] != (0, 0) {
-            return None;
         }
         if !moved {
             return Some(moments);
         }
+        if moments[0] != (0, 0) || is_circular(&causes) {
+            return None;
+        }
     }
-    None
+}
+
+/// Whether some moment was last pushed by itself, through others. It would be pushed for ever.
+fn is_circular(causes: &[usize]) -> bool {
+    let mut seen_from = vec![0; causes.len()];
+    (1..causes.len()).any(|start| {
+        let mut moment = start;
+        while moment != 0 && seen_from[moment] == 0 {
+            (seen_from[moment], moment) = (start, causes[moment]);
+        }
+        seen_from[moment] == start
+    })
 }

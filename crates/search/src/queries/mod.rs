@@ -1,0 +1,193 @@
+//! Answers a list of queries: all `E<>` and `A[]` in one search, and the others each in its own.
+
+mod extremes;
+mod fastest;
+mod find;
+mod gauges;
+mod liveness;
+mod safety;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use tockwise_ir::{Answer, Network, Predicate, Query, Trace, Verdict};
+
+use crate::session::{Halt, Resources, Session};
+use crate::{Monitor, Settings};
+use liveness::Question;
+
+/// A predicate, and the value that a search is after.
+#[derive(Clone, Copy, Debug)]
+struct Goal<'q> {
+    predicate: &'q Predicate,
+    sought: bool,
+}
+
+impl<'q> Goal<'q> {
+    fn new(predicate: &'q Predicate, sought: bool) -> Self {
+        Self { predicate, sought }
+    }
+
+    /// That of `E<> p` or `A[] p`.
+    fn of(query: &'q Query) -> Option<Self> {
+        match query {
+            Query::Reachable(predicate) => Some(Self::new(predicate, true)),
+            Query::Invariant(predicate) => Some(Self::new(predicate, false)),
+            _ => None,
+        }
+    }
+
+    /// Whether its value can differ within a zone.
+    fn is_timed(self) -> bool {
+        self.predicate
+            .any_atom(&|atom| !matches!(atom, Predicate::Data(_)))
+    }
+
+    fn mentions_deadlock(self) -> bool {
+        self.predicate
+            .any_atom(&|atom| *atom == Predicate::Deadlock)
+    }
+}
+
+fn verdict(holds: bool) -> Verdict {
+    if holds {
+        Verdict::Satisfied
+    } else {
+        Verdict::Violated
+    }
+}
+
+/// Answers each query, in order. The traces have not been audited.
+pub fn check(
+    network: &Network,
+    queries: &[Query],
+    settings: &Settings,
+    monitor: &Monitor,
+) -> Vec<Answer<Trace>> {
+    let resources = Resources::new(settings);
+    let session = Session::new(network, settings, monitor, &resources);
+    let (shared, single): (Vec<usize>, Vec<usize>) =
+        (0..queries.len()).partition(|&index| Goal::of(&queries[index]).is_some());
+    let tasks: Vec<&[usize]> = std::iter::once(&shared[..])
+        .filter(|group| !group.is_empty())
+        .chain(single.chunks(1))
+        .collect();
+    let perform =
+        |task: &[usize]| answer_together(&session, task.iter().map(|&index| &queries[index]));
+
+    // Threads take one task each. One that finds none left is spare, and joins a running search.
+    let results: Vec<OnceLock<Vec<Answer<Trace>>>> =
+        tasks.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        for index in std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+            .take_while(|&index| index < tasks.len())
+        {
+            results[index].get_or_init(|| perform(tasks[index]));
+        }
+    };
+    let helpers = std::thread::scope(|scope| {
+        let helpers = (1..tasks.len())
+            .take_while(|_| resources.spawn(scope, work))
+            .count();
+        work();
+        resources.lend_own_thread(true);
+        helpers
+    });
+    resources.lend_own_thread(false);
+
+    let out_of_memory = Halt::MemoryLimit.verdict(network);
+    let mut answers: Vec<(usize, Answer<Trace>)> = Vec::new();
+    for (task, result) in tasks.iter().zip(results) {
+        for (&index, answer) in task
+            .iter()
+            .zip(result.into_inner().expect("each task was performed"))
+        {
+            // It may fit now that it has the memory to itself.
+            let crowded = helpers > 0 && answer.verdict == out_of_memory;
+            answers.push((
+                index,
+                if crowded {
+                    perform(&[index]).remove(0)
+                } else {
+                    answer
+                },
+            ));
+        }
+    }
+    answers.sort_by_key(|&(index, _)| index);
+    answers.into_iter().map(|(_, answer)| answer).collect()
+}
+
+/// Answers any number of `E<>` and `A[]`, or one query of another kind.
+fn answer_together<'q>(
+    session: &Session,
+    queries: impl Iterator<Item = &'q Query>,
+) -> Vec<Answer<Trace>> {
+    let mut goals = Vec::new();
+    for query in queries {
+        let (question, shows) = match query {
+            Query::Reachable(_) | Query::Invariant(_) => {
+                goals.extend(Goal::of(query));
+                continue;
+            }
+            Query::Extremes(measure) => return vec![extremes::answer(session, measure)],
+            Query::PotentiallyAlways(p) => (
+                Question {
+                    within: Some(Goal::new(p, true)),
+                    ..Question::default()
+                },
+                true,
+            ),
+            Query::Inevitable(p) => (
+                Question {
+                    within: Some(Goal::new(p, false)),
+                    ..Question::default()
+                },
+                false,
+            ),
+            Query::LeadsTo(p, q) => (Question::response(p, None, q), false),
+            Query::BoundedResponse(p, time, q) => (Question::response(p, Some(*time), q), false),
+            Query::Recurrent(p) => (
+                Question {
+                    recurrence: Some(Goal::new(p, true)),
+                    ..Question::default()
+                },
+                true,
+            ),
+            Query::Ltl(_, automaton) => (
+                Question {
+                    automaton: Some(automaton),
+                    ..Question::default()
+                },
+                false,
+            ),
+        };
+        return vec![liveness::answer(session, &question, shows)];
+    }
+    reach(session, &goals)
+}
+
+/// Looks for a state that meets each goal, on a path that counts.
+fn reach(session: &Session, goals: &[Goal]) -> Vec<Answer<Trace>> {
+    let answers = safety::answer(session, goals).into_iter().zip(goals);
+    let refine = |(answer, &goal): (Answer<Trace>, &Goal)| {
+        if answer.verdict != verdict(goal.sought) {
+            answer
+        } else if session.settings.runs.non_zeno {
+            liveness::answer(
+                session,
+                &Question {
+                    trigger: Some(goal),
+                    ..Question::default()
+                },
+                goal.sought,
+            )
+        } else if session.settings.trace == crate::TraceKind::Fastest {
+            fastest::improve(session, goal, answer)
+        } else {
+            answer
+        }
+    };
+    answers.map(refine).collect()
+}

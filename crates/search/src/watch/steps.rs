@@ -1,0 +1,466 @@
+//! The steps of a watched graph: the network's moves, and the watcher's own steps between them.
+
+use tockwise_ir::BuchiEdge;
+use tockwise_semantics::{Abort, Move, Reset, Target};
+use tockwise_zone::{Bound, Constraint, Width, Zone};
+
+use super::cells::{Cell, Cutter};
+use super::fairness::Idleness;
+use super::{Phase, Tag, Test, Watch, WatchedGraph, marks};
+use crate::graph::{Arrival, Glance, Label, Leg, Sink, Source};
+use crate::space::Space;
+
+/// Turns a part of the source's zone into a successor.
+pub(super) struct Emitter<'s, W: Width> {
+    watch: &'s Watch<'s>,
+    pub(super) cutter: Cutter<'s, W>,
+    pub(super) strict: bool,
+    arrival: Arrival<'s, W>,
+    zone: Zone<W>,
+    key: Vec<u32>,
+    invariant: Vec<Constraint>,
+    cells: Vec<Cell>,
+}
+
+/// One step, apart from the zone that takes it.
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    /// The move, which may be the one that stays put.
+    next: Move<'a>,
+    /// What it requires of the clocks besides the guard of the move.
+    requires: &'a [Constraint],
+    /// A delay that comes first.
+    wait: Option<&'a Leg>,
+    from: Tag,
+    phase: Phase,
+    index: u32,
+    cell: &'a [Constraint],
+    marks: u32,
+    excused: &'a [u32],
+}
+
+impl<'s, W: Width> Emitter<'s, W> {
+    pub(super) fn new(space: &'s Space<'s>, watch: &'s Watch<'s>, cutter: Cutter<'s, W>) -> Self {
+        let (arrival, zone) = (Arrival::new(space), Zone::unbounded(space.clocks));
+        Self {
+            watch,
+            cutter,
+            strict: false,
+            arrival,
+            zone,
+            key: Vec::new(),
+            invariant: Vec::new(),
+            cells: Vec::new(),
+        }
+    }
+
+    /// Takes `step` into each cell of its target, if it is watched there, and else as it is.
+    fn enter(
+        &mut self,
+        source: &Source<W>,
+        zone: &Zone<W>,
+        step: Step,
+        sink: &mut impl Sink<W>,
+    ) -> Result<(), Abort> {
+        let Ok(target) = step.next.target() else {
+            return Ok(());
+        };
+        if step.phase != Phase::Watched || !self.cutter.may_cut() {
+            self.emit(source, zone, step, sink);
+            return Ok(());
+        }
+        let mut cells = std::mem::take(&mut self.cells);
+        cells.clear();
+        self.cutter.cells(target.key, &mut cells)?;
+        for (index, cell) in (0..).zip(&cells) {
+            self.emit(
+                source,
+                zone,
+                Step {
+                    index,
+                    cell: &cell.sides,
+                    ..step
+                },
+                sink,
+            );
+        }
+        self.cells = cells;
+        Ok(())
+    }
+
+    /// Takes `step` from `zone`, with a tick first if it is a move that may tick, and then without.
+    fn emit(&mut self, source: &Source<W>, zone: &Zone<W>, step: Step, sink: &mut impl Sink<W>) {
+        if step.from.strict && step.marks & marks::MOVE != 0 && self.watch.ticker.is_some() {
+            self.emit_once(
+                source,
+                zone,
+                Step {
+                    marks: step.marks | marks::TICK,
+                    ..step
+                },
+                sink,
+            );
+        }
+        self.emit_once(source, zone, step, sink);
+    }
+
+    fn emit_once(
+        &mut self,
+        source: &Source<W>,
+        zone: &Zone<W>,
+        step: Step,
+        sink: &mut impl Sink<W>,
+    ) {
+        let (watch, Ok(target)) = (self.watch, step.next.target()) else {
+            return;
+        };
+        let accepting = Some(step.phase) == watch.accepting_phase();
+        let tag = Tag {
+            phase: step.phase,
+            strict: accepting && self.strict,
+            index: step.index,
+        };
+        let ticks = step.marks & marks::TICK != 0;
+        let tick = watch
+            .ticker
+            .filter(|_| ticks)
+            .map(|ticker| Constraint::new(0, ticker, Bound::weak(-1)));
+        let ticker = watch
+            .ticker
+            .filter(|_| ticks || tag.strict && !step.from.strict);
+        let timer = watch
+            .timer
+            .filter(|_| (step.from.phase, step.phase) == (Phase::Free, Phase::Watched));
+        let restarted = || ticker.into_iter().chain(timer.map(|(timer, _)| timer));
+
+        self.zone.copy_from(zone);
+        if !self
+            .zone
+            .constrain_all(step.requires.iter().copied().chain(tick))
+        {
+            return;
+        }
+        restarted().for_each(|clock| self.zone.assign(clock, 0, 0));
+        self.key.clear();
+        self.key
+            .extend(target.key.iter().copied().chain([tag.word()]));
+        self.invariant.clear();
+        self.invariant
+            .extend(target.invariant.iter().chain(step.cell));
+        let target = Target {
+            key: &self.key,
+            invariant: &self.invariant,
+            ..target
+        };
+        let watched = accepting && step.from.phase == step.phase;
+        let marks = if watched {
+            step.marks | marks::WATCHED
+        } else {
+            0
+        };
+        let label = Label {
+            edges: step.next.edges(),
+            marks,
+            excused: step.excused,
+        };
+        let legs = || {
+            let mut leg = source.departure(step.next, step.requires);
+            leg.guard.extend(tick);
+            leg.resets.extend(restarted().map(|clock| Reset {
+                clock,
+                from: 0,
+                offset: 0,
+            }));
+            step.wait.cloned().into_iter().chain([leg]).collect()
+        };
+        self.arrival
+            .follow(source, step.next, &mut self.zone, |arrival, zone| {
+                watch.adjust(tag, &mut arrival.limits);
+                arrival.stay(zone, target, label, sink, legs);
+            });
+    }
+}
+
+impl<W: Width> WatchedGraph<'_, W> {
+    pub(super) fn enter_initial(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        self.tag = Tag::default();
+        let phase = if self.watch.trigger.is_some() {
+            Phase::Free
+        } else {
+            Phase::Watched
+        };
+        self.take_moves(phase, &[UNCONDITIONAL], &[], sink)
+    }
+
+    pub(super) fn take_steps(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        let (watch, accepting) = (self.watch, self.is_accepting());
+        let idleness = if self.tag.strict && watch.runs.fair {
+            Idleness::of(&self.source)
+        } else {
+            Idleness::default()
+        };
+        if let Some(trigger) = watch.trigger.filter(|_| self.tag.phase == Phase::Free) {
+            self.step_where(trigger, Phase::Watched, 0, sink)?;
+        }
+        let mut always = UNCONDITIONAL;
+        if let Some(recurrence) = watch.recurrence {
+            match self.source.glance(recurrence.condition)? {
+                Glance::Always(truth) if truth == recurrence.truth => {
+                    always.marks = marks::RECURRENCE
+                }
+                Glance::Always(_) => {}
+                _ => self.step_where(recurrence, self.tag.phase, marks::RECURRENCE, sink)?,
+            }
+        }
+        let always = [always];
+        let edges = watch
+            .automaton
+            .as_ref()
+            .map_or(&always[..], |(automaton, _)| {
+                &automaton.states[self.tag.index as usize]
+            });
+        self.take_moves(self.tag.phase, edges, &idleness.throughout, sink)?;
+        for (process, part) in &idleness.somewhere {
+            self.stay_put(sink, |step| Step {
+                requires: part,
+                excused: std::slice::from_ref(process),
+                ..step
+            })?;
+        }
+        if let Some(late) = self.overdue().filter(|_| watch.runs.non_zeno) {
+            let requires = &[late];
+            self.stay_put(sink, |step| Step {
+                requires,
+                phase: Phase::Overdue,
+                index: 0,
+                cell: &[],
+                ..step
+            })?;
+        }
+        if let Some((_, goal)) = watch.growing.filter(|_| accepting) {
+            self.step_where(goal, Phase::Watched, marks::GOAL, sink)?;
+            if self.can_idle()? {
+                self.wait_for_ever(sink)?;
+            }
+        }
+        self.cross_to_other_cells(sink)
+    }
+
+    /// Takes each move together with each of `edges` that the current state admits.
+    fn take_moves(
+        &mut self,
+        phase: Phase,
+        edges: &[BuchiEdge],
+        excused: &[u32],
+        sink: &mut impl Sink<W>,
+    ) -> Result<(), Abort> {
+        let Self {
+            source,
+            emitter,
+            scratch,
+            tag,
+            watch,
+            valuation,
+            ..
+        } = self;
+        let edges = edges
+            .iter()
+            .filter(|edge| edge.admits(valuation.unwrap_or(0)));
+        let spared = watch
+            .growing
+            .filter(|_| phase == Phase::Watched)
+            .map(|(clock, _)| clock);
+        let mut result = Ok(());
+        emitter.arrival.begin(source);
+        source.for_each_unblocked(scratch, |next, zone, requires| {
+            if next.target().is_err() {
+                return sink.fault(|| source.departure(next, requires));
+            }
+            if next
+                .resets()
+                .iter()
+                .any(|reset| Some(reset.clock) == spared)
+            {
+                return;
+            }
+            for edge in edges.clone() {
+                let (index, marks) = (edge.target, marks::MOVE | edge.marks);
+                let step = Step {
+                    next,
+                    requires,
+                    wait: None,
+                    from: *tag,
+                    phase,
+                    index,
+                    cell: &[],
+                    marks,
+                    excused,
+                };
+                result = result.and_then(|()| emitter.enter(source, zone, step, sink));
+            }
+        });
+        result
+    }
+
+    /// Takes the step that `change` makes of the one that changes nothing.
+    fn stay_put<'a>(
+        &'a mut self,
+        sink: &mut impl Sink<W>,
+        change: impl FnOnce(Step<'a>) -> Step<'a>,
+    ) -> Result<(), Abort> {
+        self.source.look_around()?;
+        let Self {
+            source,
+            emitter,
+            tag,
+            cells,
+            ..
+        } = self;
+        emitter.arrival.begin(source);
+        emitter.emit(
+            source,
+            &source.zone,
+            change(Step::staying(source, *tag, cells)),
+            sink,
+        );
+        Ok(())
+    }
+
+    /// Steps into `phase` from wherever `test` is met.
+    fn step_where(
+        &mut self,
+        test: Test,
+        phase: Phase,
+        marks: u32,
+        sink: &mut impl Sink<W>,
+    ) -> Result<(), Abort> {
+        let parts: Vec<Vec<Constraint>> = match self.source.glance(test.condition)? {
+            Glance::Always(truth) if truth == test.truth => vec![Vec::new()],
+            Glance::Always(_) => return Ok(()),
+            _ => {
+                let mut parts = self
+                    .source
+                    .partition(test.condition, vec![self.source.zone.clone()])?;
+                let cuts = |part: &Zone<W>| {
+                    part.constraints()
+                        .filter(|&side| !self.source.zone.entails(side))
+                        .collect()
+                };
+                parts.take(test.truth).iter().map(cuts).collect()
+            }
+        };
+        self.source.look_around()?;
+        let Self {
+            source,
+            emitter,
+            tag,
+            cells,
+            ..
+        } = self;
+        emitter.arrival.begin(source);
+        parts.iter().try_for_each(|requires| {
+            let step = Step {
+                requires,
+                phase,
+                marks,
+                ..Step::staying(source, *tag, cells)
+            };
+            emitter.enter(source, &source.zone, step, sink)
+        })
+    }
+
+    /// Waits until no upper bound can be met any more, so that a second wait changes nothing.
+    fn wait_for_ever(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        let uppers = (1..=self.source.space.clocks as u32)
+            .map(|clock| (clock, self.source.limits.get(clock).upper));
+        let beyond = |(clock, upper): (u32, i64)| {
+            (upper >= 0).then(|| Constraint::new(0, clock, Bound::strict(-upper)))
+        };
+        let requires: Vec<Constraint> = uppers.filter_map(beyond).collect();
+        self.stay_put(sink, |step| Step {
+            requires: &requires,
+            marks: marks::MOVE,
+            ..step
+        })
+    }
+
+    /// Time carries a run into another cell at a point on the border, which belongs to one of them.
+    fn cross_to_other_cells(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        if self.cells.len() < 2 {
+            return Ok(());
+        }
+        self.source.look_around()?;
+        let Self {
+            source,
+            emitter,
+            tag,
+            cells,
+            scratch,
+            ..
+        } = self;
+        let (here, staying) = (source.here().1, Step::staying(source, *tag, cells));
+        let closure =
+            |sides: &[Constraint]| sides.iter().map(|side| side.weakened()).collect::<Vec<_>>();
+        for (index, Cell { sides, .. }) in (0..)
+            .zip(cells.iter())
+            .filter(|(index, _)| here.may_delay && *index != tag.index)
+        {
+            let border_is_ours = (closure(sides), sides.clone());
+            let border_is_theirs = (Vec::new(), [&closure(staying.cell), &sides[..]].concat());
+            for (guard, exit) in [border_is_ours, border_is_theirs] {
+                scratch.copy_from(&source.zone);
+                if !scratch.constrain_all(guard.iter().copied()) {
+                    continue;
+                }
+                scratch.elapse(here.stopped);
+                if scratch.constrain_all(exit.iter().copied()) {
+                    let wait = Leg {
+                        guard,
+                        may_delay: true,
+                        stopped: here.stopped.to_vec(),
+                        exit,
+                        ..Leg::default()
+                    };
+                    emitter.emit(
+                        source,
+                        scratch,
+                        Step {
+                            wait: Some(&wait),
+                            index,
+                            cell: sides,
+                            ..staying
+                        },
+                        sink,
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What stands in for the edges of an automaton where there is none.
+const UNCONDITIONAL: BuchiEdge = BuchiEdge {
+    positive: 0,
+    negative: 0,
+    target: 0,
+    marks: 0,
+};
+
+impl<'a> Step<'a> {
+    fn staying<W: Width>(source: &'a Source<W>, tag: Tag, cells: &'a [Cell]) -> Self {
+        Self {
+            next: source.here().0,
+            requires: &[],
+            wait: None,
+            from: tag,
+            phase: tag.phase,
+            index: tag.index,
+            cell: cells
+                .get(tag.index as usize)
+                .map_or(&[], |cell| &cell.sides),
+            marks: 0,
+            excused: &[],
+        }
+    }
+}
