@@ -7,6 +7,7 @@ mod linear;
 #[cfg(load_on_demand)]
 #[allow(unsafe_code)]
 mod on_demand;
+mod timeout;
 
 use std::time::Duration;
 
@@ -22,6 +23,9 @@ impl LinearSolver for Z3 {
         if let Err(reason) = on_demand::load() {
             return Solution::Unknown(format!("Z3 cannot be loaded: {reason}"));
         }
-        linear::solve(variables, constraints, timeout)
+        // In a context of its own, so that neither an interruption nor earlier work affects a call.
+        z3::with_z3_config(&z3::Config::new(), || {
+            linear::solve(variables, constraints, timeout)
+        })
     }
 }

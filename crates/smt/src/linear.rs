@@ -4,7 +4,9 @@ use std::time::{Duration, Instant};
 
 use tockwise_ir::{Linear, Relation, Solution, Time};
 use z3::ast::{Bool, Real};
-use z3::{Params, SatResult, Solver};
+use z3::{Params, Solver};
+
+use crate::timeout::check_within;
 
 /// The work, in Z3's own units, that whole numbers are worth: some tens of milliseconds.
 const EFFORT_FOR_WHOLE_NUMBERS: u32 = 100_000;
@@ -57,22 +59,16 @@ fn number(value: i64) -> Real {
 
 fn decide(facts: &[Bool], unknowns: &[Real], timeout: Duration, effort: u32) -> Solution {
     let mut parameters = Params::new();
-    // To Z3 a timeout of 0 is none at all.
-    let milliseconds = u32::try_from(timeout.as_millis()).unwrap_or(u32::MAX);
-    parameters.set_u32("timeout", milliseconds.max(1));
     parameters.set_u32("rlimit", effort);
     // Otherwise Z3 replaces the program's handler while it works, and swallows the signal.
     parameters.set_bool("ctrl_c", false);
     let solver = Solver::new();
     solver.set_params(&parameters);
     facts.iter().for_each(|fact| solver.assert(fact));
-    match solver.check() {
-        SatResult::Unsat => Solution::Impossible,
-        SatResult::Unknown => {
-            let reason = solver.get_reason_unknown().unwrap_or_default();
-            Solution::Unknown(format!("Z3 gave up: {reason}"))
-        }
-        SatResult::Sat => values(&solver, unknowns).map_or_else(
+    match check_within(&solver, timeout) {
+        Err(reason) => Solution::Unknown(format!("Z3 gave up: {reason}")),
+        Ok(false) => Solution::Impossible,
+        Ok(true) => values(&solver, unknowns).map_or_else(
             || Solution::Unknown("the values that Z3 found do not fit in 128 bits".to_owned()),
             Solution::Found,
         ),

@@ -102,6 +102,7 @@ forward! {
     Z3_get_ast_id(c: Z3_context, t: Z3_ast) -> c_uint;
     Z3_get_sort(c: Z3_context, a: Z3_ast) -> Option<Z3_sort>;
     Z3_inc_ref(c: Z3_context, a: Z3_ast);
+    Z3_interrupt(c: Z3_context);
     Z3_is_eq_sort(c: Z3_context, s1: Z3_sort, s2: Z3_sort) -> bool;
     Z3_mk_add(c: Z3_context, n: c_uint, args: *const Z3_ast) -> Option<Z3_ast>;
     Z3_mk_config() -> Option<Z3_config>;

@@ -126,6 +126,11 @@ fn solvable_systems_are_solved_on_any_thread() {
 fn a_hard_system_with_no_time_is_unknown() {
     let constraints = solvable(&mut fastrand::Rng::with_seed(0), 200, 600, 30);
     let solution = Z3.solve(200, &constraints, Duration::ZERO);
+    assert_eq!(
+        solve(0, &[]),
+        Solution::Found(vec![]),
+        "the next call is unaffected"
+    );
     assert!(
         matches!(&solution, Solution::Unknown(why) if why.contains("gave up")),
         "{solution:?}"
