@@ -535,3 +535,26 @@ fn a_trace_file_is_written_through_a_link() {
         .gave(1, &["violated"]);
     assert!(folder.read("real.json").contains("violated"));
 }
+
+#[test]
+fn the_trace_kind_chooses_between_few_moves_and_little_time() {
+    let model = "clock x; process P() { state a, b, c; init a;
+        trans a -> c { guard x >= 9; }, a -> b {}, b -> c {}; } system P;";
+    let moves = |kind| {
+        let ended = Folder::with("m.xta", model).check("m.xta", &[kind, "-q", "E<> P.c"]);
+        ended.results()[0]["trace"]["steps"]
+            .as_array()
+            .unwrap()
+            .len()
+    };
+    assert_eq!(moves("--trace-kind=shortest"), 1);
+    assert_eq!(moves("--trace-kind=fastest"), 2);
+}
+
+#[test]
+fn an_approximation_gives_only_the_verdict_that_it_can_justify() {
+    let queries = ["-q", "E<> count == 2", "-q", "E<> P.x > 1"];
+    let with = |option| counter().check("m.xta", &[&[option][..], &queries].concat());
+    with("--bit-state=1MiB").gave(3, &["satisfied", "unknown"]);
+    assert_eq!(with("--convex-hull").each("verdict")[1], "violated");
+}
