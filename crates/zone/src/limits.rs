@@ -86,15 +86,38 @@ impl<W: Width> Limits<W> {
         self.rows.copy_from(&other.rows);
     }
 
-    /// Replaces the limits of one clock.
-    #[inline]
+    /// Replaces the limits of one clock. Their constants must be within [`Width::LIMIT`].
+    #[inline(always)]
     pub fn set(&mut self, clock: u32, limit: ClockLimit) {
-        let (block, lane) = (clock as usize / W::LANES, clock as usize % W::LANES);
-        let block = &mut self.blocks[block];
-        block.lower.0.as_mut()[lane] = narrow(Bound::weak(limit.lower));
-        block.upper.0.as_mut()[lane] = narrow(Bound::weak(limit.upper));
-        block.ceiling.0.as_mut()[lane] = narrow(limit.ceiling);
-        self.rows.set(clock as usize, limit.lower >= 0);
+        self.update(clock, limit, |new, _| new);
+    }
+
+    /// Makes `limit` apply to one clock as well as what did.
+    #[inline(always)]
+    pub fn add(&mut self, clock: u32, limit: ClockLimit) {
+        self.update(clock, limit, |[lower, upper, ceiling], old| {
+            [lower.max(old[0]), upper.max(old[1]), ceiling.min(old[2])]
+        });
+    }
+
+    #[inline(always)]
+    fn update(&mut self, clock: u32, limit: ClockLimit, merge: impl Fn([W; 3], [W; 3]) -> [W; 3]) {
+        debug_assert!(limit.lower.max(limit.upper) <= W::LIMIT);
+        let new = [
+            Bound::weak(limit.lower),
+            Bound::weak(limit.upper),
+            limit.ceiling,
+        ];
+        let new = new.map(|bound| W::truncate(bound.0.min(W::INFINITE.into())));
+        let LimitBlock {
+            lower,
+            upper,
+            ceiling,
+        } = &mut self.blocks[clock as usize / W::LANES];
+        let [lower, upper, ceiling] =
+            [lower, upper, ceiling].map(|block| &mut block.0.as_mut()[clock as usize % W::LANES]);
+        [*lower, *upper, *ceiling] = merge(new, [*lower, *upper, *ceiling]);
+        self.rows.set(clock as usize, *lower > W::from(0));
     }
 
     /// The limits of one clock.

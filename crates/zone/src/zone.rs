@@ -19,7 +19,7 @@ pub struct Zone<W: Width> {
     size: usize,
     /// The rows that are kept. Row 0 always is; the cells of the others are stale.
     pub(crate) rows: ClockSet,
-    /// The rows that extrapolation has loosened and not yet closed.
+    /// The rows that the operation in progress loosens; empty between operations.
     pub(crate) loosened: ClockSet,
     pub(crate) matrix: Matrix<W>,
 }
@@ -82,7 +82,7 @@ impl<W: Width> Matrix<W> {
 
 impl<W: Width> Zone<W> {
     /// The most clocks that a zone can have.
-    pub const MAX_CLOCKS: usize = 16_000;
+    pub const MAX_CLOCKS: usize = 5_000;
 
     /// The one valuation in which each of this many clocks is 0.
     pub fn origin(clocks: usize) -> Self {
@@ -255,17 +255,29 @@ impl<W: Width> Zone<W> {
     ///
     /// With a stopped clock the true result need not be a zone; this is the least zone around it.
     pub fn elapse(&mut self, stopped: &[u32]) {
-        for row in self
-            .rows
-            .iter()
-            .skip(1)
-            .filter(|&row| !stopped.contains(&(row as u32)))
-        {
-            for column in stopped.iter().map(|&clock| clock as usize).chain([0]) {
-                let block = self.matrix.block_mut(row, column / W::LANES);
-                block.0.as_mut()[column % W::LANES] = W::INFINITE;
+        dispatch!(self.level, simd => self.elapse_with(Lanes::new(simd), stopped));
+    }
+
+    #[inline(always)]
+    fn elapse_with<S: Simd>(&mut self, lanes: Lanes<W, S>, stopped: &[u32]) {
+        self.loosened.copy_from(&self.rows);
+        let still = || stopped.iter().map(|&clock| clock as usize).chain([0]);
+        still().for_each(|clock| self.loosened.set(clock, false));
+        for block in 0..if stopped.is_empty() {
+            1
+        } else {
+            self.matrix.stride
+        } {
+            let mut freed = lanes.column(0, block);
+            for clock in still() {
+                freed |= lanes.column(clock, block);
+            }
+            for row in self.loosened.iter() {
+                let cells = self.matrix.block_mut(row, block);
+                lanes.store(cells, freed.select(lanes.infinite(), lanes.load(cells)));
             }
         }
+        self.loosened.clear();
     }
 
     /// Lets time pass if `elapse`, keeps the valuations under the ceilings of `limits`, and forgets

@@ -106,6 +106,7 @@ impl Bounds {
         }
         let mut bounds = analysis.bounds;
         bounds.diagonals.follow_copies(network, ranges)?;
+        bounds.diagonals.check_size()?;
         bounds.cover_diagonals(ranges);
         bounds.cover_copies(ranges);
         if !local {

@@ -113,6 +113,20 @@ impl Diagonals {
         )
     }
 
+    /// Zones are split at every value that a bound can take, so there must not be too many.
+    pub(super) fn check_size(&self) -> Result<(), String> {
+        const MOST_VALUES: i64 = 1 << 17;
+        match self
+            .both_ways()
+            .any(|(_, _, cuts)| cuts.high - cuts.low >= MOST_VALUES)
+        {
+            true => Err(format!(
+                "a difference of clocks is compared with an expression that may take more than {MOST_VALUES} values; give its variables narrower ranges"
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn both_ways(&self) -> impl Iterator<Item = (u32, u32, Cuts)> {
         let tests = self
             .0

@@ -110,7 +110,7 @@ impl LimitTable {
     pub(crate) fn add<W: Width>(&self, locations: &[i32], limits: &mut Limits<W>) {
         for &location in locations {
             for &(clock, limit) in &self.by_location[location as usize] {
-                limits.set(clock, limits.get(clock).and(limit));
+                limits.add(clock, limit);
             }
         }
     }

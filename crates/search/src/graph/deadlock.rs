@@ -74,6 +74,18 @@ impl<W: Width> Source<'_, W> {
         Ok(self.escapes.verdict == Some(true))
     }
 
+    /// Whether the deadlocks found in the current state, if any were sought, may be too many.
+    /// That takes a tested difference of a stopped clock and a running one.
+    pub(crate) fn deadlocks_are_doubtful(&self) -> bool {
+        self.escapes.verdict == Some(true) && {
+            let here = self.here().1;
+            self.space
+                .diagonals
+                .pairs()
+                .any(|(x, y)| here.runs(x) != here.runs(y))
+        }
+    }
+
     fn can_always_move_now(&mut self) -> bool {
         let enabling = &mut self.escapes.enabling;
         self.moves.iter().any(|next| {

@@ -318,8 +318,9 @@ impl<'s, W: Width> Vigil<'s, W> {
             .exact_zone()
             .map(|zone| graph.locate(finding, zone))
             .transpose()?;
+        let trace = located.and_then(|(ending, ends)| path.trace_into(&ends, &ending));
         find.note(
-            located.and_then(|(ending, ends)| path.trace_into(&ends, &ending)),
+            trace.filter(|_| !graph.source.deadlocks_are_doubtful()),
             search,
         );
         Ok(())

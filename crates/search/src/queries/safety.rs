@@ -171,7 +171,10 @@ impl Hunt<'_> {
         } else {
             path.trace(ending)
         };
-        find.note(trace, search);
+        find.note(
+            trace.filter(|_| !graph.source.deadlocks_are_doubtful()),
+            search,
+        );
         Ok(())
     }
 

@@ -30,10 +30,12 @@ impl Path<'_> {
         // The most rounds in which one unit of time has to pass; then with no such demand.
         [Some(1), Some(4), None].into_iter().find_map(|pace| {
             let paced = lasso.paced(pace, self.space.clocks as u32 + 1);
-            if paced.cycle.iter().any(Leg::stops_clocks) {
-                return [true, false]
-                    .into_iter()
-                    .find_map(|beyond| self.repeat_exactly(&paced, beyond));
+            let stops = |legs: &[Leg]| legs.iter().any(Leg::stops_clocks);
+            let needs_solver = stops(&paced.stem) || stops(&paced.cycle);
+            let mut ways = [true, false].into_iter().filter(|_| needs_solver);
+            let exact = ways.find_map(|beyond| self.repeat_exactly(&paced, beyond));
+            if exact.is_some() || stops(&paced.cycle) {
+                return exact;
             }
             let mut rounds = 2;
             loop {
@@ -41,7 +43,7 @@ impl Path<'_> {
                     return Some(trace);
                 }
                 rounds *= 4;
-                if rounds > 32 && rounds * paced.cycle.len() > MOST_LEGS {
+                if rounds > 32 && (needs_solver || rounds * paced.cycle.len() > MOST_LEGS) {
                     return None;
                 }
             }
