@@ -33,7 +33,7 @@ impl Layout {
         };
         let mut widest_first: Vec<usize> =
             (0..image.cells.len()).filter(|&r| bits(r) > 0).collect();
-        widest_first.sort_by_key(|&register| std::cmp::Reverse(bits(register)));
+        widest_first.sort_unstable_by_key(|&register| std::cmp::Reverse(bits(register)));
 
         // Best fit, so that no field straddles two words. Words are listed by the bits they have left.
         let mut with_room: [Vec<u32>; 33] = std::array::from_fn(|_| Vec::new());

@@ -173,6 +173,7 @@ impl<W: Width> Shard<W> {
             self.nodes.len() as u32,
             self.entry(record, self.count(record)),
         );
+        make_room(&mut self.nodes, 1);
         self.nodes.push(Node {
             parent,
             position,
@@ -282,6 +283,7 @@ impl<W: Width> Shard<W> {
         self.vacant.get_mut(&size).and_then(Vec::pop).map_or_else(
             || {
                 let record = self.arena.len() - PACKED_SLACK;
+                make_room(&mut self.arena, size);
                 self.arena.resize(self.arena.len() + size, 0);
                 record
             },
@@ -333,5 +335,14 @@ impl<W: Width> Shard<W> {
             key,
             &self.arena[self.entry(record, index) + 1..][..self.shape(record).zone_len()],
         ))
+    }
+}
+
+/// Once a list has outgrown a page, takes so much room at once that it gets pages of its own. Those
+/// cost nothing until they are used, and growing further leaves no copies behind in the heap.
+#[inline(always)]
+fn make_room<T>(list: &mut Vec<T>, additional: usize) {
+    if list.capacity() - list.len() < additional && size_of_val(list.as_slice()) >= 4 << 10 {
+        list.reserve(additional.max((1 << 20) / size_of::<T>()));
     }
 }

@@ -165,7 +165,7 @@ impl<'s, W: Width> Source<'s, W> {
         take: &mut impl FnMut(Move, &mut Zone<W>, &[Constraint]),
     ) {
         let mut moves: Vec<Move> = self.moves.iter().collect();
-        moves.sort_by_key(|next| std::cmp::Reverse(next.priority()));
+        moves.sort_unstable_by_key(|next| std::cmp::Reverse(next.priority()));
         let mut blockers = Conjunctions::default();
         for level in moves.chunk_by(|a, b| a.priority() == b.priority()) {
             let holes: Vec<&[Constraint]> = blockers.iter().collect();

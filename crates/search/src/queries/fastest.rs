@@ -88,7 +88,7 @@ impl Race<'_> {
             Bound::weak(-bound.value())
         };
         ends.retain_mut(|end| end.constrain(Constraint::new(self.clock, 0, soon)));
-        ends.sort_by_key(|end| Reverse(end.bound(0, self.clock)));
+        ends.sort_unstable_by_key(|end| Reverse(end.bound(0, self.clock)));
         path.trace_into(&ends, &Ending::Witness)
             .ok_or(Halt::Spurious)
     }

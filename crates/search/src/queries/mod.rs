@@ -115,7 +115,7 @@ pub fn check(
             ));
         }
     }
-    answers.sort_by_key(|&(index, _)| index);
+    answers.sort_unstable_by_key(|&(index, _)| index);
     answers.into_iter().map(|(_, answer)| answer).collect()
 }
 

@@ -104,8 +104,8 @@ impl Follower for Links {
 fn earliest(links: &[Link], count: usize) -> Option<Vec<Moment>> {
     let (mut forwards, mut backwards): (Vec<Link>, Vec<Link>) =
         links.iter().partition(|link| link.earlier < link.later);
-    forwards.sort_by_key(|link| link.earlier);
-    backwards.sort_by_key(|link| std::cmp::Reverse(link.earlier));
+    forwards.sort_unstable_by_key(|link| link.earlier);
+    backwards.sort_unstable_by_key(|link| std::cmp::Reverse(link.earlier));
     let (mut moments, mut causes) = (vec![(0, 0); count], vec![0; count]);
     loop {
         let mut moved = false;
