@@ -2,9 +2,9 @@
 //!
 //! Valuations in one region can pass through the same regions, so a round that ends in the region
 //! where it began can be followed by another, with other delays. That fails if a clock stands
-//! still, or if a copy enters a difference; then only the very same delays will do.
+//! still, or if copies shift a difference without end; then only the very same delays will do.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tockwise_ir::Time;
 
@@ -21,6 +21,8 @@ pub(crate) struct Ends<'a> {
     constants: BTreeMap<usize, i64>,
     /// The clocks whose values reach a difference, directly or through copies.
     subtracted: BTreeSet<usize>,
+    /// The differences tested, and those that copies turn into them, unless there is no end to them.
+    differences: Option<HashSet<Difference>>,
 }
 
 impl<'a> Ends<'a> {
@@ -31,12 +33,17 @@ impl<'a> Ends<'a> {
             log,
             constants: log.constants.clone(),
             subtracted: BTreeSet::new(),
+            differences: before_copies(log, first.len()),
         };
         // Once one of its clocks is set, a difference is a test of the other.
         let origins = log.assignments.iter().map(|(_, origin)| origin);
         let numbers = origins.filter(|origin| origin.from.is_none());
         let assigned = numbers.map(|origin| origin.offset).max().unwrap_or(0);
-        for difference in &log.differences {
+        for difference in ends
+            .differences
+            .clone()
+            .unwrap_or_else(|| log.differences.clone())
+        {
             for clock in [difference.clock, difference.minus] {
                 ends.raise(clock, difference.bound.abs() + assigned);
                 ends.subtracted.insert(clock);
@@ -49,15 +56,11 @@ impl<'a> Ends<'a> {
     /// A clock that may keep the loop from repeating.
     pub fn drifting_clock(&self) -> Result<Option<usize>, Limit> {
         let stands_still = self.clocks().any(|clock| self.log.stopped.contains(&clock));
-        if stands_still
-            || self
-                .copies()
-                .any(|(copy, _)| self.subtracted.contains(&copy))
-        {
+        let Some(differences) = self.differences.as_ref().filter(|_| !stands_still) else {
             return Ok(self.clocks().find(|&clock| !self.recurs(clock)));
-        }
+        };
         let mut turned = BTreeSet::new();
-        for difference in &self.log.differences {
+        for difference in differences {
             if holds(difference, self.first)? != holds(difference, self.last)? {
                 turned.insert(difference.clock);
             }
@@ -139,6 +142,42 @@ impl<'a> Ends<'a> {
         self.stays_above(clock)
             || (cell(self.first[clock]) == cell(self.last[clock]) && self.clocks().all(keeps_order))
     }
+}
+
+/// After `x = y + d`, a test of `x - z` against `c` was one of `y - z` against `c - d`. Unless that
+/// goes on for ever, each of the two clocks of a test is traced back through each clock at most once.
+fn before_copies(log: &Log, clocks: usize) -> Option<HashSet<Difference>> {
+    let copies = log
+        .assignments
+        .iter()
+        .filter_map(|(copy, origin)| Some((*copy, origin.from?, origin.offset)));
+    let copies: BTreeSet<_> = copies.collect();
+    let mut all = log.differences.clone();
+    for _ in 0..=2 * clocks {
+        let known = all.len();
+        for test in all.clone() {
+            for &(copy, source, offset) in &copies {
+                let left = Difference {
+                    clock: source,
+                    bound: test.bound - offset,
+                    ..test
+                };
+                let right = Difference {
+                    minus: source,
+                    bound: test.bound + offset,
+                    ..test
+                };
+                let earlier = [(test.clock, left), (test.minus, right)].into_iter();
+                let earlier =
+                    earlier.filter(|(written, test)| *written == copy && test.clock != test.minus);
+                all.extend(earlier.map(|(_, test)| test));
+            }
+        }
+        if all.len() == known {
+            return Some(all);
+        }
+    }
+    None
 }
 
 fn holds(difference: &Difference, clocks: &[Time]) -> Result<bool, Limit> {

@@ -212,7 +212,18 @@ fn a_copied_clock_inherits_the_constant_of_its_copy() {
 }
 
 #[test]
-fn a_copy_that_enters_a_difference_must_recur_exactly() {
+fn a_copy_hands_its_differences_on_to_its_source() {
+    let mut net = network(1);
+    let wait = net.cycle(vec![], vec![]);
+    let copy = net.cycle(
+        vec![difference(X, Some(Y), Less, 3)],
+        vec![set_clock(X, Some(Y), 0)],
+    );
+    assert_eq!(repeats(&net, 1, &[("9", wait), ("1", copy)]), Ok(Shifting));
+}
+
+#[test]
+fn a_difference_that_copies_shift_without_end_must_recur_exactly() {
     let mut net = network(1);
     let wait = net.cycle(vec![], vec![]);
     let gain = net.cycle(

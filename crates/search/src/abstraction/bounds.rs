@@ -330,7 +330,8 @@ fn propagate(
     }
     for (clock, limits) in limits {
         let mut pending: Vec<usize> = (0..limits.len()).collect();
-        pending.sort_unstable_by_key(|&location| limits[location].lower.max(limits[location].upper));
+        pending
+            .sort_unstable_by_key(|&location| limits[location].lower.max(limits[location].upper));
         while let Some(target) = pending.pop() {
             for &(source, _) in incoming[target]
                 .iter()
