@@ -6,6 +6,8 @@
 // Each test file is a crate of its own, and uses only some of these.
 #![allow(dead_code)]
 
+pub mod engine;
+
 use tockwise::{Diagnostic, Error, Format, Model, Monitor, Outcome, Settings, Verdict};
 
 fn try_load(text: &str) -> Result<Model, Error> {
