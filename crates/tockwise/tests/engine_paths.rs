@@ -127,6 +127,12 @@ fn a_loop_may_pass_the_initial_state_and_an_idle_path_may_have_no_move() {
 }
 
 #[test]
+fn a_loop_closes_although_it_tests_what_every_clock_meets() {
+    let model = automaton("clock x;", "a, b", "a -> b {}, b -> a { guard x >= 0; }");
+    decides(&model, "E[]<> P.a", true);
+}
+
+#[test]
 fn a_zone_that_another_includes_closes_no_cycle() {
     let model = automaton(
         "clock x, y;",

@@ -61,7 +61,10 @@ impl Path<'_> {
         }
         let everything_counts =
             self.session.settings.runs.fair || self.space.program.is_prioritised();
-        let mut constants = self.two_sided.clone();
+        // Legs leave out `x >= 0`, which still makes 0 a constant of `x`.
+        let mut constants: Vec<i64> = (self.two_sided.iter().zip(&self.space.constants))
+            .map(|(&two_sided, &anywhere)| two_sided.max(anywhere.min(0)))
+            .collect();
         if everything_counts {
             let of_network = self.session.network.clocks.len() + 1;
             constants[..of_network].copy_from_slice(&self.space.constants[..of_network]);
