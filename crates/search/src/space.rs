@@ -20,6 +20,8 @@ pub(crate) struct Space<'a> {
     pub(crate) clocks: usize,
     /// The greatest constant that each clock is tested against anywhere, or a negative number.
     pub(crate) constants: Vec<i64>,
+    /// A positive time on the scale of the least constant that is tested.
+    pub(crate) grain: i64,
     /// The clocks that may be set from another.
     pub(crate) copies: Vec<ClockId>,
     /// No bound of any zone has a greater constant.
@@ -88,6 +90,7 @@ impl<'a> Space<'a> {
         Ok(Self {
             limits: LimitTable::new(&program, &bounds),
             weights: Weights::new(&program),
+            grain: bounds.finest.unwrap_or(1),
             diagonals: bounds.diagonals,
             program,
             conditions,

@@ -2,7 +2,9 @@
 
 mod support;
 
-use support::engine::{automaton, counting, decides, decides_under, duration, fischer, trace};
+use support::engine::{
+    answer, automaton, counting, decides, decides_under, duration, fischer, trace,
+};
 use support::outcome;
 use tockwise::Verdict::{Satisfied, Violated};
 use tockwise::ir::{RunEnd, Time};
@@ -69,6 +71,18 @@ fn a_loop_that_resets_every_clock_can_still_be_zeno() {
     );
     decides(&model, "E[]<> P.b", true);
     decides_under(&counting(false, true), &model, "E[]<> P.b", false);
+}
+
+#[test]
+fn the_work_to_show_divergence_does_not_grow_with_the_unit_of_time() {
+    let explored = [3, 300].map(|bound| {
+        let states = format!("a {{ x <= {bound} && y <= {bound} }}");
+        let model = automaton("clock x, y;", &states, "a -> a { assign y = 0; }");
+        let answer = answer(&model, "E[]<> P.a", &counting(false, true));
+        assert_eq!(answer.verdict, Violated);
+        answer.statistics.explored_states
+    });
+    assert_eq!(explored[0], explored[1]);
 }
 
 #[test]

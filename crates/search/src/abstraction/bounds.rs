@@ -54,6 +54,8 @@ pub(crate) struct Bounds {
     /// What holds everywhere, by clock number.
     pub(super) global: Vec<ClockLimit>,
     pub(crate) diagonals: Diagonals,
+    /// The least magnitude other than 0 that any test compares with.
+    pub(crate) finest: Option<i64>,
 }
 
 type Site = Option<(ProcessId, LocationId)>;
@@ -78,6 +80,7 @@ impl Bounds {
             local: vec![BTreeMap::new(); network.processes.len()],
             global: vec![ClockLimit::INACTIVE; network.clocks.len() + 1],
             diagonals: Diagonals::default(),
+            finest: None,
         };
         // A move that can block is negated, target invariants and all.
         let symmetric = precision == Precision::Maximal || network.has_priorities();
@@ -250,6 +253,11 @@ impl Analysis<'_> {
         let Some(values) = self.ranges.of(&constraint.bound) else {
             return;
         };
+        let magnitude = i64::from(values.high)
+            .abs()
+            .max(i64::from(values.low).abs());
+        let known = self.bounds.finest.into_iter();
+        self.bounds.finest = known.chain((magnitude > 0).then_some(magnitude)).min();
         let numbers = |place| {
             self.ranges
                 .clocks(place)

@@ -134,7 +134,13 @@ fn attempt(
             deadline.into(),
         )
     });
-    let ticker = runs.non_zeno.then(|| add_clock(Watch::TICKER));
+    // Any period shows divergence. One far below the constants would cut each wait into many zones.
+    let ticker = if runs.non_zeno {
+        let period = Space::new(session, &interests, &[])?.grain;
+        Some((add_clock(Watch::timer_limit(period)), period))
+    } else {
+        None
+    };
     let space = Space::new(session, &interests, &clocks)?;
 
     let mut conditions = space.conditions.iter();

@@ -59,17 +59,11 @@ pub(crate) struct Watch<'s> {
     /// then counts as a cycle too.
     pub(crate) growing: Option<(u32, Test<'s>)>,
     pub(crate) runs: Runs,
-    /// The clock that tells when time has passed, if it has to diverge.
-    pub(crate) ticker: Option<u32>,
+    /// The clock that tells when time has passed, if it has to diverge, and its period.
+    pub(crate) ticker: Option<(u32, i64)>,
 }
 
 impl Watch<'_> {
-    /// The limits of the ticker, where it is in use.
-    pub(crate) const TICKER: ClockLimit = ClockLimit {
-        lower: 1,
-        ..ClockLimit::INACTIVE
-    };
-
     /// The limits of a timer that is to pass `deadline`, where it is in use.
     pub(crate) fn timer_limit(deadline: i64) -> ClockLimit {
         ClockLimit {
@@ -115,8 +109,8 @@ impl Watch<'_> {
                 used(tag.phase == Phase::Watched, Self::timer_limit(deadline)),
             );
         }
-        if let Some(ticker) = self.ticker {
-            limits.set(ticker, used(tag.strict, Self::TICKER));
+        if let Some((ticker, period)) = self.ticker {
+            limits.set(ticker, used(tag.strict, Self::timer_limit(period)));
         }
     }
 }

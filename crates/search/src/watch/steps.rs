@@ -124,14 +124,14 @@ impl<'s, W: Width> Emitter<'s, W> {
         let tick = watch
             .ticker
             .filter(|_| ticks)
-            .map(|ticker| Constraint::new(0, ticker, Bound::weak(-1)));
+            .map(|(ticker, period)| Constraint::new(0, ticker, Bound::weak(-period)));
         let ticker = watch
             .ticker
             .filter(|_| ticks || tag.strict && !step.from.strict);
         let timer = watch
             .timer
             .filter(|_| (step.from.phase, step.phase) == (Phase::Free, Phase::Watched));
-        let restarted = || ticker.into_iter().chain(timer.map(|(timer, _)| timer));
+        let restarted = || ticker.into_iter().chain(timer).map(|(clock, _)| clock);
 
         self.zone.copy_from(zone);
         if !self
