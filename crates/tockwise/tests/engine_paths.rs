@@ -48,6 +48,14 @@ fn a_zeno_counterexample_says_so_and_does_not_count_if_time_must_diverge() {
 }
 
 #[test]
+fn a_zeno_loop_of_strict_delays_closes_far_below_a_large_bound() {
+    let edge = "a -> a { guard y > 0; assign y = 0; }";
+    let model = automaton("clock x, y;", "a { x < 1000000 }", edge);
+    let run = trace(&model, "E[]<> P.a", &Settings::default(), Satisfied);
+    assert!(matches!(run.end, RunEnd::Loop { zeno: true, .. }));
+}
+
+#[test]
 fn a_loop_that_must_take_time_is_not_called_zeno() {
     let model = dawdler("guard x >= 1; assign x = 0;");
     let (end, text) = counterexample(&model, "A<> P.b");

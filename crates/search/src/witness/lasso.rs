@@ -12,6 +12,8 @@ use super::Path;
 use super::linear::{Reading, Timeline};
 use crate::graph::{Follower, Leg};
 
+/// The rounds of the first attempt, which has the plainest delays.
+const FIRST_ROUNDS: usize = 2;
 /// Unrolling stops at this many legs, if it has got to a few rounds.
 const MOST_LEGS: usize = 1 << 16;
 
@@ -37,7 +39,7 @@ impl Path<'_> {
             if exact.is_some() || stops(&paced.cycle) {
                 return exact;
             }
-            let mut rounds = 2;
+            let mut rounds = FIRST_ROUNDS;
             loop {
                 if let Some(trace) = self.unroll(&paced, rounds)? {
                     return Some(trace);
@@ -95,7 +97,7 @@ impl Path<'_> {
     /// `None` if there is no run of this many rounds; `Some(None)` if no two of them end alike.
     fn unroll(&self, lasso: &Lasso, rounds: usize) -> Option<Option<Trace>> {
         let legs = lasso.unrolled(rounds);
-        let delays = self.delays(&legs, self.space.clocks + 1)?;
+        let delays = self.delays(&legs, self.space.clocks + 1, rounds > FIRST_ROUNDS)?;
         let mut clocks = Valuation {
             values: vec![Time::ZERO; self.space.clocks + 2],
             delays: delays.iter(),

@@ -124,7 +124,7 @@ impl<'a> Path<'a> {
 
     /// A run along the path, if one is found.
     pub(crate) fn trace(&self, ending: Ending) -> Option<Trace> {
-        let delays = self.delays(&self.legs, self.space.clocks)?;
+        let delays = self.delays(&self.legs, self.space.clocks, false)?;
         let faulty = usize::from(matches!(ending, Ending::FaultyMove(_)));
         Some(self.write(&self.legs[..self.legs.len() - faulty], &delays, ending))
     }
@@ -154,11 +154,11 @@ impl<'a> Path<'a> {
     }
 
     /// The delay of each leg: the earliest that will do or, where clocks stop, any that will.
-    fn delays(&self, legs: &[Leg], clocks: usize) -> Option<Vec<Time>> {
+    fn delays(&self, legs: &[Leg], clocks: usize, creeping: bool) -> Option<Vec<Time>> {
         if legs.iter().any(Leg::stops_clocks) {
             linear::Timeline::along(legs, clocks).solve(self.session)
         } else {
-            timing::earliest_delays(legs, clocks)
+            timing::earliest_delays(legs, clocks, creeping)
         }
     }
 

@@ -22,7 +22,8 @@ struct Link {
 type Moment = (i128, i128);
 
 /// The delay of each leg in the run that takes every leg as early as it can, if there is a run.
-pub(super) fn earliest_delays(legs: &[Leg], clocks: usize) -> Option<Vec<Time>> {
+/// If `creeping`, the infinitesimals add up to less than one unit, so that they cross no region.
+pub(super) fn earliest_delays(legs: &[Leg], clocks: usize, creeping: bool) -> Option<Vec<Time>> {
     let links = Leg::lead(
         legs,
         Links {
@@ -45,7 +46,15 @@ pub(super) fn earliest_delays(legs: &[Leg], clocks: usize) -> Option<Vec<Time>> 
             1
         }
     };
-    let parts = links.iter().map(fine_enough).fold(1, i128::max);
+    let crept = moments
+        .iter()
+        .filter(|_| creeping)
+        .map(|&(_, tiny)| tiny + 1);
+    let parts = links
+        .iter()
+        .map(fine_enough)
+        .chain(crept)
+        .fold(1, i128::max);
     let scaled = |&(whole, tiny): &Moment| whole * parts + tiny;
     Some(
         moments
