@@ -18,6 +18,7 @@ pub(crate) struct Space<'a> {
     pub(crate) diagonals: Diagonals,
     pub(crate) weights: Weights,
     pub(crate) clocks: usize,
+    pub(crate) has_stopwatches: bool,
     /// The greatest constant that each clock is tested against anywhere, or a negative number.
     pub(crate) constants: Vec<i64>,
     /// A positive time on the scale of the least constant that is tested.
@@ -91,6 +92,7 @@ impl<'a> Space<'a> {
             limits: LimitTable::new(&program, &bounds),
             weights: Weights::new(&program),
             grain: bounds.finest.unwrap_or(1),
+            has_stopwatches: network.has_stopwatches(),
             diagonals: bounds.diagonals,
             program,
             conditions,

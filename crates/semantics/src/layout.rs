@@ -16,8 +16,8 @@ pub(crate) struct Layout {
     /// The length of a key; at least 1.
     pub(crate) words: usize,
     by_register: Vec<Field>,
-    /// The registers that vary between states.
-    varying: Vec<(Register, Field)>,
+    /// The registers that lie in each word.
+    by_word: Vec<Vec<(Register, Field)>>,
 }
 
 impl Layout {
@@ -40,7 +40,7 @@ impl Layout {
         let mut layout = Self {
             words: 0,
             by_register: vec![Field::default(); image.cells.len()],
-            varying: Vec::new(),
+            by_word: Vec::new(),
         };
         for register in widest_first {
             let bits = bits(register);
@@ -58,7 +58,8 @@ impl Layout {
                 low,
             };
             layout.by_register[register] = field;
-            layout.varying.push((register as Register, field));
+            layout.by_word.resize(layout.words, Vec::new());
+            layout.by_word[word as usize].push((register as Register, field));
         }
         layout.words = layout.words.max(1);
         layout
@@ -79,26 +80,27 @@ impl Layout {
 
     pub(crate) fn pack(&self, registers: &[i32]) -> Vec<u32> {
         let mut key = vec![0; self.words];
-        for &(register, _) in &self.varying {
+        for &(register, _) in self.by_word.iter().flatten() {
             self.patch(&mut key, register, registers[register as usize]);
         }
         key
     }
 
+    /// Turns `registers`, which hold the state `held`, into the state `key`.
     #[inline]
-    pub(crate) fn unpack(&self, key: &[u32], registers: &mut [i32]) {
-        for &(
-            register,
-            Field {
-                word,
-                shift,
-                mask,
-                low,
-            },
-        ) in &self.varying
-        {
-            registers[register as usize] =
-                low.wrapping_add((key[word as usize] >> shift & mask) as i32);
+    pub(crate) fn unpack(&self, key: &[u32], held: &mut [u32], registers: &mut [i32]) {
+        for ((&word, held), fields) in key.iter().zip(held).zip(&self.by_word) {
+            if std::mem::replace(held, word) != word {
+                for &(
+                    register,
+                    Field {
+                        shift, mask, low, ..
+                    },
+                ) in fields
+                {
+                    registers[register as usize] = low.wrapping_add((word >> shift & mask) as i32);
+                }
+            }
         }
     }
 }

@@ -8,6 +8,7 @@
 mod clocks;
 mod code;
 mod condition;
+mod interactions;
 mod layout;
 mod moves;
 mod program;

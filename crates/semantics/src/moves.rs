@@ -141,7 +141,7 @@ impl<'m> Move<'m> {
     }
 
     /// Where it leads, or the invalid evaluation that it makes.
-    #[inline]
+    #[inline(always)]
     pub fn target(self) -> Result<Target<'m>, Fault> {
         let (moves, entry) = (self.moves, self.entry);
         match entry.fault {

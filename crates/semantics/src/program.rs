@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use tockwise_ir::{
-    Attendance, ChannelId, ClockConstraint, Conjunct, EdgeId, EdgeRef, EventId, Id, LocationId,
-    Network, Place, Process, ProcessId, SlotId, Sync, Test, Urgency,
+    ChannelId, ClockConstraint, Conjunct, EdgeId, EdgeRef, Id, LocationId, Network, Place, Process,
+    ProcessId, SlotId, Sync, Test, Urgency,
 };
 use tockwise_zone::Constraint;
 
 use crate::Ranges;
 use crate::clocks::{clock_number, require, sides};
 use crate::code::{Assembler, Code, Register, Within};
+use crate::interactions::{EdgesByEvent, Lead, Party};
 use crate::layout::Layout;
 
 /// A compiled network. Locations are numbered through all its processes.
@@ -45,7 +46,7 @@ pub(crate) struct Location {
     pub(crate) active: Vec<u32>,
     pub(crate) urgent_sends: Vec<u32>,
     /// The interactions to try while a process is here.
-    pub(crate) leads: Vec<u32>,
+    pub(crate) leads: Vec<Lead>,
 }
 
 /// A guard whose leading conjuncts, as far as they are simple, need no code.
@@ -88,15 +89,6 @@ pub(crate) struct Listener {
     pub(crate) location_register: Register,
     pub(crate) source: u32,
     pub(crate) edge: u32,
-}
-
-/// A participant of an interaction.
-#[derive(Debug)]
-pub(crate) struct Party {
-    pub(crate) location_register: Register,
-    pub(crate) attendance: Attendance,
-    /// Its edges with the right event, as the number of the source and the edge.
-    pub(crate) edges: Vec<(u32, u32)>,
 }
 
 impl<'n> Program<'n> {
@@ -302,41 +294,6 @@ impl<'n> Program<'n> {
         guard
     }
 
-    fn add_interactions(&mut self, by_event: &EdgesByEvent) {
-        for (number, interaction) in self.network().interactions.iter().enumerate() {
-            let parties = interaction.participants.iter().map(|participant| Party {
-                location_register: self.code.location_register(participant.process),
-                attendance: participant.attendance,
-                edges: by_event
-                    .get(&(participant.process, participant.event))
-                    .cloned()
-                    .unwrap_or_default(),
-            });
-            let parties: Vec<Party> = parties.collect();
-            // It is tried from the required participant that is ready in the fewest of its locations.
-            let rarity = |(party, participant): &(&Party, &tockwise_ir::Participant)| {
-                1024 * party.edges.len()
-                    / self.network().processes[participant.process]
-                        .locations
-                        .len()
-            };
-            let required = parties.iter().zip(&interaction.participants);
-            let required = required.filter(|(party, _)| party.attendance == Attendance::Required);
-            match required.min_by_key(rarity) {
-                None => self.open_interactions.push(number as u32),
-                Some((leader, _)) => {
-                    for &(source, _) in &leader.edges {
-                        let leads = &mut self.locations[source as usize].leads;
-                        if leads.last() != Some(&(number as u32)) {
-                            leads.push(number as u32);
-                        }
-                    }
-                }
-            }
-            self.interactions.push(parties);
-        }
-    }
-
     fn mark_senders_to_committed(&mut self) {
         let is_committed =
             |listener: &Listener| self.edges[listener.edge as usize].from == Urgency::Committed;
@@ -350,8 +307,6 @@ impl<'n> Program<'n> {
         }
     }
 }
-
-type EdgesByEvent = HashMap<(ProcessId, EventId), Vec<(u32, u32)>>;
 
 /// What `constraint` comes to, if it depends on no data and some valuation meets it.
 fn fixed_constraints(constraint: &ClockConstraint) -> Option<Vec<Constraint>> {

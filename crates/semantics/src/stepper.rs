@@ -18,6 +18,7 @@ use crate::synchronise::Offers;
 pub struct Stepper<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) machine: Machine<'p>,
+    location_registers: std::ops::Range<usize>,
     key: Vec<u32>,
     /// How many processes are in urgent or committed locations.
     timeless: u32,
@@ -39,10 +40,15 @@ pub(crate) enum Outcome<T> {
 impl<'p> Stepper<'p> {
     /// A stepper that has yet to [`enter`](Self::enter) a state.
     pub fn new(program: &'p Program<'p>) -> Self {
+        let (slots, processes) = (
+            program.network().slots.len(),
+            program.network().processes.len(),
+        );
         Self {
             program,
+            location_registers: slots..slots + processes,
             machine: Machine::new(program.network(), &program.code.image),
-            key: vec![0; program.key_words()],
+            key: program.layout.pack(&program.code.image.registers),
             timeless: 0,
             committed: false,
             offers: Offers::new(program.edges.len()),
@@ -51,11 +57,18 @@ impl<'p> Stepper<'p> {
         }
     }
 
+    /// Takes the values of the discrete state with this key, which is enough to [`read`](Self::read).
+    #[inline]
+    pub fn peek(&mut self, key: &[u32]) {
+        self.machine.undo();
+        self.program
+            .layout
+            .unpack(key, &mut self.key, &mut self.machine.registers);
+    }
+
     /// Goes to the discrete state with this key.
     pub fn enter(&mut self, key: &[u32]) {
-        self.machine.undo();
-        self.key.copy_from_slice(key);
-        self.program.layout.unpack(key, &mut self.machine.registers);
+        self.peek(key);
         let (mut timeless, mut committed) = (0, false);
         for &location in self.locations() {
             let urgency = self.program.locations[location as usize].urgency;
@@ -65,11 +78,15 @@ impl<'p> Stepper<'p> {
         (self.timeless, self.committed) = (timeless, committed);
     }
 
+    /// Whether some process is in an urgent or committed location.
+    pub fn is_timeless(&self) -> bool {
+        self.timeless > 0
+    }
+
     /// The number of each process's location.
     #[inline]
     pub fn locations(&self) -> &[i32] {
-        let network = self.program.network();
-        &self.machine.registers[network.slots.len()..][..network.processes.len()]
+        &self.machine.registers[self.location_registers.clone()]
     }
 
     /// Replaces `moves` with the move of no edges, whose target says how time behaves here. There

@@ -101,8 +101,10 @@ impl Stepper<'_> {
                     self.start_from(edge, round)?;
                 }
             }
-            for &interaction in &location.leads {
-                self.interact(interaction, round)?;
+            for lead in &location.leads {
+                if lead.is_promising(&self.machine.registers, self.committed) {
+                    self.interact(lead.interaction, round)?;
+                }
             }
         }
         program

@@ -1,5 +1,7 @@
 //! Which states of a finished exploration lie on an accepting cycle of its links.
 
+use std::collections::VecDeque;
+
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
@@ -20,7 +22,7 @@ pub(crate) fn suspects(lists: Vec<Vec<Link>>, watch: &Watch) -> Vec<NodeId> {
     }
     let steps = Steps::between_survivors(lists);
     let mut graph = DiGraph::<NodeId, u32>::new();
-    let on_or_after_cycle = steps.on_or_after_cycle();
+    let on_or_after_cycle = steps.candidates(watch.needed_marks(false));
     let add = |(node, kept)| {
         if kept {
             graph.add_node(NodeId(node))
@@ -105,21 +107,70 @@ impl Steps {
         &self.steps[self.starts[node]..self.starts[node + 1]]
     }
 
-    /// Peels off nodes that nothing leads to. That is quick, and for most proofs leaves nothing.
-    fn on_or_after_cycle(&self) -> Vec<bool> {
-        let mut incoming = vec![0u32; self.starts.len() - 1];
-        self.steps
-            .iter()
+    /// Some nodes, among which are all on or after a cycle with the `needed` marks, and all that
+    /// any of them leads to. Two quick tests mostly leave none: such a node comes after a step with
+    /// each mark from another such node, and so has a predecessor among them.
+    fn candidates(&self, needed: u32) -> Vec<bool> {
+        const ROUNDS: usize = 3;
+        let mut kept = vec![true; self.starts.len() - 1];
+        // Nearly every step has these two, so peeling says all that they would.
+        let telling = needed & !(marks::WATCHED | marks::MOVE);
+        for _ in 0..ROUNDS {
+            let mut before = None;
+            for mark in (0..u32::BITS)
+                .map(|bit| 1 << bit)
+                .filter(|mark| telling & mark != 0)
+            {
+                let after = self.after_mark(&kept, mark);
+                before.get_or_insert(std::mem::replace(&mut kept, after));
+            }
+            if before.is_none_or(|before| before == kept) {
+                break;
+            }
+        }
+        self.peel(&mut kept);
+        kept
+    }
+
+    fn leaving<'a>(&'a self, nodes: &'a [bool]) -> impl Iterator<Item = &'a (u32, u32)> {
+        (0..nodes.len())
+            .filter(|&node| nodes[node])
+            .flat_map(|node| self.from(node))
+    }
+
+    /// What can be reached through a step with `mark` from one of `nodes`.
+    fn after_mark(&self, nodes: &[bool], mark: u32) -> Vec<bool> {
+        let mut reached = vec![false; nodes.len()];
+        let marked = self.leaving(nodes).filter(|(_, marks)| marks & mark != 0);
+        let mut queue: VecDeque<u32> = VecDeque::new();
+        let mut reach = |queue: &mut VecDeque<u32>, to: u32| {
+            if !std::mem::replace(&mut reached[to as usize], true) {
+                queue.push_back(to);
+            }
+        };
+        marked.for_each(|&(to, _)| reach(&mut queue, to));
+        while let Some(node) = queue.pop_front() {
+            self.from(node as usize)
+                .iter()
+                .for_each(|&(to, _)| reach(&mut queue, to));
+        }
+        reached
+    }
+
+    /// Drops the nodes that no kept one leads to, until there are none.
+    fn peel(&self, kept: &mut [bool]) {
+        let mut incoming = vec![0u32; kept.len()];
+        self.leaving(kept)
             .for_each(|&(to, _)| incoming[to as usize] += 1);
-        let mut loose: Vec<usize> = (0..incoming.len())
-            .filter(|&node| incoming[node] == 0)
+        let mut loose: VecDeque<usize> = (0..kept.len())
+            .filter(|&node| kept[node] && incoming[node] == 0)
             .collect();
-        while let Some(node) = loose.pop() {
+        while let Some(node) = loose.pop_front() {
+            kept[node] = false;
             for &(to, _) in self.from(node) {
                 incoming[to as usize] -= 1;
                 loose.extend((incoming[to as usize] == 0).then_some(to as usize));
             }
         }
-        incoming.into_iter().map(|count| count > 0).collect()
     }
 }

@@ -110,6 +110,15 @@ impl<'s, W: Width> Source<'s, W> {
         Ok(())
     }
 
+    /// Whether the locations alone keep time from passing for ever.
+    #[inline]
+    pub(crate) fn is_surely_bounded(&self) -> bool {
+        let has_ceiling =
+            |&location: &i32| !self.space.program.ceilings(location as u32).is_empty();
+        self.stepper.is_timeless()
+            || !self.space.has_stopwatches && self.stepper.locations().iter().any(has_ceiling)
+    }
+
     /// The move of no edges, and how time behaves in the current state.
     pub(crate) fn here(&self) -> (Move<'_>, Target<'_>) {
         debug_assert!(self.here_is_known);

@@ -284,7 +284,7 @@ impl<'s, W: Width> Vigil<'s, W> {
             .follow(&mut graph, &stem)?
             .begin_loop()
             .follow(&mut graph, &cycle)?;
-        let failure = if self.session.network.has_stopwatches() {
+        let failure = if self.space.has_stopwatches {
             Halt::Spurious
         } else {
             Halt::Inconclusive(NO_LASSO)
@@ -302,13 +302,11 @@ impl<'s, W: Width> Vigil<'s, W> {
             *status = probe.run(budget)?;
         }
         // With stopped clocks its cycle may not be real, and then a path that ends may still be.
-        Ok(
-            if *status == Status::Found && !self.session.network.has_stopwatches() {
-                Next::Stop
-            } else {
-                Next::Expand
-            },
-        )
+        Ok(if *status == Status::Found && !self.space.has_stopwatches {
+            Next::Stop
+        } else {
+            Next::Expand
+        })
     }
 
     #[cold]

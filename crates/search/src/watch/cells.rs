@@ -51,7 +51,7 @@ impl<'s, W: Width> Cutter<'s, W> {
             cells.push(Cell::WHOLE.clone());
             return Ok(());
         };
-        source.stepper.enter(key);
+        source.stepper.peek(key);
         if let Glance::Always(truth) = source.glance(test.condition)? {
             cells.extend((truth == test.truth).then(|| Cell::WHOLE.clone()));
             return Ok(());

@@ -96,7 +96,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
     fn sampled(&self) -> Option<Test<'s>> {
         self.watch
             .trigger
-            .filter(|_| self.tag.phase == Phase::Free)
+            .filter(|_| self.tag.phase == Phase::Free || self.watch.alternates())
             .or(self.watch.recurrence)
     }
 
@@ -111,6 +111,9 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
 
     /// Whether time can pass for ever in the current state and cell.
     pub(crate) fn can_idle(&mut self) -> Result<bool, Abort> {
+        if self.source.is_surely_bounded() {
+            return Ok(false);
+        }
         self.source.look_around()?;
         let here = self.source.here().1;
         Ok(here.may_delay

@@ -72,6 +72,15 @@ impl Watch<'_> {
         }
     }
 
+    /// Whether a run is watched from its first trigger on, and is free again once it leaves what it
+    /// had to stay within. Where clocks decide neither, that loses no run and spares a copy of many
+    /// states. Otherwise each run goes on free, and a copy of it is watched from each trigger.
+    fn alternates(&self) -> bool {
+        self.trigger
+            .zip(self.within)
+            .is_some_and(|(trigger, within)| !trigger.timed && !within.timed)
+    }
+
     /// The phase in which cycles and ends count, if any do.
     fn accepting_phase(&self) -> Option<Phase> {
         match self.timer {

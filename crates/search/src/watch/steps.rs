@@ -84,6 +84,18 @@ impl<'s, W: Width> Emitter<'s, W> {
                 sink,
             );
         }
+        let is_move = step.marks & marks::MOVE != 0;
+        if is_move && self.watch.alternates() && !cells.iter().any(|cell| cell.valid) {
+            self.emit_once(
+                source,
+                zone,
+                Step {
+                    phase: Phase::Free,
+                    ..step
+                },
+                sink,
+            );
+        }
         self.cells = cells;
         Ok(())
     }
@@ -201,6 +213,9 @@ impl<W: Width> WatchedGraph<'_, W> {
         };
         if let Some(trigger) = watch.trigger.filter(|_| self.tag.phase == Phase::Free) {
             self.step_where(trigger, Phase::Watched, 0, sink)?;
+            if watch.alternates() && self.meets(watch.trigger)? && self.meets(watch.within)? {
+                return Ok(());
+            }
         }
         let mut always = UNCONDITIONAL;
         if let Some(recurrence) = watch.recurrence {
@@ -244,6 +259,12 @@ impl<W: Width> WatchedGraph<'_, W> {
             }
         }
         self.cross_to_other_cells(sink)
+    }
+
+    /// Whether there is a `test`, and all of the current state meets it.
+    fn meets(&mut self, test: Option<Test>) -> Result<bool, Abort> {
+        let Some(test) = test else { return Ok(false) };
+        Ok(self.source.glance(test.condition)? == Glance::Always(test.truth))
     }
 
     /// Takes each move together with each of `edges` that the current state admits.
