@@ -96,7 +96,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
     fn sampled(&self) -> Option<Test<'s>> {
         self.watch
             .trigger
-            .filter(|_| self.tag.phase == Phase::Free || self.watch.alternates())
+            .filter(|_| self.tag.phase == Phase::Free || self.watch.may_alternate())
             .or(self.watch.recurrence)
     }
 

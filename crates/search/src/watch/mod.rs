@@ -72,10 +72,10 @@ impl Watch<'_> {
         }
     }
 
-    /// Whether a run is watched from its first trigger on, and is free again once it leaves what it
+    /// Whether a run can be watched from its first trigger on, and be free again once it leaves what it
     /// had to stay within. Where clocks decide neither, that loses no run and spares a copy of many
     /// states. Otherwise each run goes on free, and a copy of it is watched from each trigger.
-    fn alternates(&self) -> bool {
+    fn may_alternate(&self) -> bool {
         self.trigger
             .zip(self.within)
             .is_some_and(|(trigger, within)| !trigger.timed && !within.timed)
@@ -186,8 +186,10 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
         }
     }
 
-    /// From now on, successors in the accepting phase are strict.
+    /// From now on, successors in the accepting phase are strict, and no run leaves that phase.
+    /// So no cycle passes through another.
     pub(crate) fn become_strict(&mut self) {
+        self.emitter.alternates = false;
         self.emitter.strict = self.watch.runs.fair || self.watch.ticker.is_some();
     }
 

@@ -15,6 +15,7 @@ pub(super) struct Emitter<'s, W: Width> {
     watch: &'s Watch<'s>,
     pub(super) cutter: Cutter<'s, W>,
     pub(super) strict: bool,
+    pub(super) alternates: bool,
     arrival: Arrival<'s, W>,
     zone: Zone<W>,
     key: Vec<u32>,
@@ -46,6 +47,7 @@ impl<'s, W: Width> Emitter<'s, W> {
             watch,
             cutter,
             strict: false,
+            alternates: watch.may_alternate(),
             arrival,
             zone,
             key: Vec::new(),
@@ -85,7 +87,7 @@ impl<'s, W: Width> Emitter<'s, W> {
             );
         }
         let is_move = step.marks & marks::MOVE != 0;
-        if is_move && self.watch.alternates() && !cells.iter().any(|cell| cell.valid) {
+        if is_move && self.alternates && !cells.iter().any(|cell| cell.valid) {
             self.emit_once(
                 source,
                 zone,
@@ -213,7 +215,7 @@ impl<W: Width> WatchedGraph<'_, W> {
         };
         if let Some(trigger) = watch.trigger.filter(|_| self.tag.phase == Phase::Free) {
             self.step_where(trigger, Phase::Watched, 0, sink)?;
-            if watch.alternates() && self.meets(watch.trigger)? && self.meets(watch.within)? {
+            if self.emitter.alternates && self.meets(watch.trigger)? && self.meets(watch.within)? {
                 return Ok(());
             }
         }
