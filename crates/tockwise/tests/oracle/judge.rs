@@ -90,8 +90,11 @@ impl Question<'_> {
                     && answer.extremes == self.extremes()
             }
             Verdict::Error(reason) => {
+                // Only a witness that was found wins over a fault, and bit states may miss one.
+                let lossy = matches!(self.settings.representation, Representation::BitState(_))
+                    && matches!(self.query, Query::Reachable(_) | Query::Invariant(_));
                 !reason.starts_with("internal error")
-                    && !truth.witnessed
+                    && (!truth.witnessed || lossy)
                     && truth.fault != Fault::Absent
             }
             Verdict::Unknown(_) => {
