@@ -47,8 +47,8 @@ pub enum Kind {
     Integer(i64),
     /// `true` or `false`
     Boolean(bool),
-    /// A number with a point or an exponent.
-    Real,
+    /// A number with a point or an exponent, as written.
+    Real(String),
     /// Text in quotes.
     String,
     /// An identifier.

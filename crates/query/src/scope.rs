@@ -13,6 +13,8 @@ use crate::types::{Qualified, Size, Type};
 pub enum Symbol {
     /// A known integer, boolean or scalar.
     Constant(i32, Type),
+    /// A `const double` whose value is known.
+    Real(f64),
     /// A variable, clock, channel or constant table.
     Object(Object),
     /// A type.

@@ -245,6 +245,11 @@ impl Type {
         }
     }
 
+    /// Whether it is `double`, rather than another ignored type.
+    pub fn is_double(&self) -> bool {
+        matches!(self, Self::Ignored(FLOATING_POINT))
+    }
+
     /// The shape of its slots, if it has any.
     pub fn to_ir(&self) -> Option<ir::Type> {
         Some(match self {

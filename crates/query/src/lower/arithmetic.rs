@@ -143,6 +143,10 @@ fn compare_clocks(op: BinaryOp, mut left: ClockSum, right: ClockSum, span: Span)
 impl Lowerer<'_> {
     /// `-value` or `abs(value)`
     pub(super) fn sign(&mut self, op: UnaryOp, value: Value, span: Span) -> Lowered<Value> {
+        if let Value::Real(number) = value {
+            let negate = op == UnaryOp::Negate;
+            return Ok(Value::Real(if negate { -number } else { number.abs() }));
+        }
         Ok(match self.read(value) {
             ignored @ Value::Ignored(..) => ignored,
             Value::Clocks(sum) if op == UnaryOp::Negate => Value::Clocks(ClockSum {
@@ -163,6 +167,9 @@ impl Lowerer<'_> {
     ) -> Lowered<Value> {
         let [(left, left_span), (right, right_span)] = operands;
         let equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+        if let Some(known) = self.real_binary(op, &left, &right) {
+            return Ok(known);
+        }
         let (left, right) = (self.read(left), self.read(right));
         let cause = left.cause().or(right.cause());
         let (left, right) = match (left, right, cause) {

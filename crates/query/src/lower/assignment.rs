@@ -136,7 +136,7 @@ impl Lowerer<'_> {
         };
         let target = match target? {
             Value::Object(target) if !target.is_read_only() => target,
-            Value::Object(_) | Value::Data(Expr::Const(_), _) => {
+            Value::Object(_) | Value::Real(_) | Value::Data(Expr::Const(_), _) => {
                 return self.error(operands[0].span, "a constant cannot be changed");
             }
             _ => return self.error(operands[0].span, "only a variable can be assigned to"),

@@ -10,9 +10,9 @@ use super::expression::Meaning;
 use super::object::Access;
 use super::value::after;
 use super::{Home, Lowered, Lowerer, Object, Value, all};
-use crate::ast::Expression;
+use crate::ast::{Expression, Kind};
 use crate::evaluate::Evaluator;
-use crate::types::{Qualified, Type};
+use crate::types::{FLOATING_POINT, Qualified, Type};
 use crate::{Builtin, Symbol, limits};
 
 /// How long a call with constant arguments is tried for, where no constant is required.
@@ -158,10 +158,17 @@ impl Lowerer<'_> {
                 self.sign(UnaryOp::Abs, operand, span)?
             }
             Meaning::Symbol(Symbol::Builtin(Builtin::Dynamic)) => self.dynamic(span),
-            Meaning::Symbol(Symbol::Opaque(cause)) => Value::ignoring(
-                cause,
-                self.values(arguments)?.into_iter().map(|(value, _)| value),
-            ),
+            Meaning::Symbol(Symbol::Opaque(cause)) => {
+                let values = self.values(arguments)?.into_iter();
+                let values: Vec<_> = values.map(|(value, _)| value).collect();
+                let known = match &callee.kind {
+                    Kind::Name(name) if cause == FLOATING_POINT => {
+                        self.real_call(&name.text, &values)
+                    }
+                    _ => None,
+                };
+                known.unwrap_or_else(|| Value::ignoring(cause, values))
+            }
             Meaning::Symbol(Symbol::Unfinished) => {
                 return self.error(span, "a function cannot call itself");
             }

@@ -6,7 +6,7 @@ use super::condition::{Condition, Junction};
 use super::process::Selection;
 use super::{Lowered, Lowerer, Object, Reported, Value, all};
 use crate::ast::{Expression, Kind, Name};
-use crate::types::{FLOATING_POINT, STRING, Type};
+use crate::types::{STRING, Type};
 use crate::{Builtin, Symbol, did_you_mean};
 
 pub(super) const DYNAMIC: &str = "a dynamic template";
@@ -55,7 +55,11 @@ impl Lowerer<'_> {
         match &expression.kind {
             Kind::Integer(number) => self.literal(*number, span),
             Kind::Boolean(truth) => Ok(Value::boolean(Expr::Const(i32::from(*truth)))),
-            Kind::Real => Ok(Value::Ignored(FLOATING_POINT, Vec::new())),
+            Kind::Real(digits) => Ok(Value::Real(
+                digits
+                    .parse()
+                    .expect("the grammar's numbers are Rust's too"),
+            )),
             Kind::String => Ok(Value::Ignored(STRING, Vec::new())),
             Kind::Name(_) | Kind::Member(_) | Kind::Call => {
                 let meaning = self.meaning(expression)?;
@@ -213,6 +217,7 @@ impl Lowerer<'_> {
             Meaning::Symbol(symbol) => {
                 match symbol {
                     Symbol::Constant(value, ty) => return Ok(Value::Data(Expr::Const(value), ty)),
+                    Symbol::Real(number) => return Ok(Value::Real(number)),
                     Symbol::Object(object) => return Ok(Value::Object(object)),
                     Symbol::Proposition(test) => return Ok(Value::boolean(test)),
                     Symbol::Opaque(cause) => return Ok(Value::Ignored(cause, Vec::new())),

@@ -18,6 +18,7 @@ mod object;
 mod process;
 mod quantifier;
 mod query;
+mod real;
 mod storage;
 mod types;
 mod value;

@@ -6,7 +6,7 @@ use super::arithmetic::ClockSum;
 use super::condition::Condition;
 use super::inspect::may_write;
 use super::{Lowered, Lowerer, Object};
-use crate::types::Type;
+use crate::types::{FLOATING_POINT, Type};
 
 /// A lowered expression.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub enum Value {
     Condition(Condition),
     /// `x'`, without a clock if `x` is one that verification ignores.
     Rate(Option<Place<ClockId>>),
+    /// A known floating-point number. Reading it makes it an ignored value.
+    Real(f64),
     /// What to call a value that verification cannot know, and what computing it changes.
     Ignored(&'static str, Vec<Statement>),
     /// No value, only effects.
@@ -57,7 +59,7 @@ impl Value {
             Self::Object(object) => object.into_effects(),
             Self::Clocks(sum) => sum.into_effects(),
             Self::Condition(condition) => condition.into_effects(),
-            Self::Rate(_) => Vec::new(),
+            Self::Rate(_) | Self::Real(_) => Vec::new(),
             Self::Ignored(_, statements) | Self::Void(statements) => statements,
         }
     }
@@ -81,6 +83,7 @@ impl Value {
     pub(super) fn cause(&self) -> Option<&'static str> {
         match self {
             Self::Ignored(cause, _) => Some(cause),
+            Self::Real(_) => Some(FLOATING_POINT),
             _ => None,
         }
     }
@@ -95,6 +98,7 @@ impl std::fmt::Display for Value {
             Self::Condition(_) => f.write_str("a clock constraint or `deadlock`"),
             Self::Rate(_) => f.write_str("a clock rate"),
             Self::Ignored(cause, _) => f.write_str(cause),
+            Self::Real(_) => f.write_str(FLOATING_POINT),
             Self::Void(_) => f.write_str("no value"),
         }
     }
@@ -103,8 +107,10 @@ impl std::fmt::Display for Value {
 impl Lowerer<'_> {
     /// Reads a simple object. Arrays, structs and channels stay objects.
     pub(super) fn read(&self, value: Value) -> Value {
-        let Value::Object(mut object) = value else {
-            return value;
+        let mut object = match value {
+            Value::Object(object) => object,
+            Value::Real(_) => return Value::Ignored(FLOATING_POINT, Vec::new()),
+            other => return other,
         };
         match object.ty.clone() {
             Type::Clock => Value::Clocks(ClockSum::of(object.clock_place())),

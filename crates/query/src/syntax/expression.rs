@@ -135,7 +135,7 @@ impl Builder<'_> {
             Rule::name => Kind::Name(self.name(pair)),
             Rule::boolean => Kind::Boolean(text == "true"),
             Rule::string => Kind::String,
-            _ if text.contains(['.', 'e', 'E']) => Kind::Real,
+            _ if text.contains(['.', 'e', 'E']) => Kind::Real(text.to_owned()),
             _ => Kind::Integer(text.parse().unwrap_or(i64::MAX)),
         };
         Ok(Expression::leaf(kind, span))

@@ -85,7 +85,7 @@ impl<'a> Owner<'a> {
         lower: &mut Lowerer,
         name: &Name,
         declared: &Qualified,
-        start: Start,
+        mut start: Start,
     ) -> Lowered<Symbol> {
         let ty = &declared.ty;
         if let Some(range) = ty.range().filter(|_| declared.constant) {
@@ -104,6 +104,17 @@ impl<'a> Owner<'a> {
             let value = lower.constant_slots(value, ty, span)?[0];
             check_range(lower, value, range, &name.text, span)?;
             return Ok(Symbol::Constant(value, ty.clone()));
+        }
+        if declared.constant && ty.is_double() {
+            if let Start::Written(Initialiser::Expression(expression)) = start {
+                let value = lower.purely("an initial value", |lower| lower.value(expression))?;
+                start = Start::Given(value, expression.span);
+            }
+            if let Start::Given(value, _) = &start
+                && let Some(number) = lower.known_real(value)
+            {
+                return Ok(Symbol::Real(number));
+            }
         }
         let storage = match declared {
             Qualified { constant: true, .. } => Storage::Constant,

@@ -185,6 +185,26 @@ fn what_verification_cannot_follow_is_refused_by_name() {
             "d > 0",
             "floating-point",
         ),
+        ("clock x;", "guard x > 1.5;", "x > 1.5", "floating-point"),
+        (
+            "int v;",
+            "guard v / 2.0 > 1;",
+            "v / 2.0 > 1",
+            "floating-point",
+        ),
+        (
+            "int v;",
+            "assign v = fint(1e10);",
+            "fint(1e10)",
+            "floating-point",
+        ),
+        ("double d = 1.0;", "guard d > 0;", "d > 0", "floating-point"),
+        (
+            "const double d = random(2);",
+            "guard d > 1;",
+            "d > 1",
+            "floating-point",
+        ),
         ("hybrid clock h;", "guard h < 3;", "h < 3", "hybrid clock"),
         (
             "clock x; urgent chan u;",

@@ -58,6 +58,35 @@ fn functions_give_constants() {
 }
 
 #[test]
+fn constant_floating_point_is_worked_out() {
+    for (expression, value) in [
+        ("fint(pow(2, N))", 128),
+        ("fint(ceil(N / 2.0))", 4),
+        ("fint(ceil(N / 2))", 3),
+        ("fint(-HALF * table[1])", -2),
+        ("fint(SEVEN / 2 * 10)", 35),
+        ("fint(round(2.5) + 1e2)", 103),
+        ("(HALF < 1) + (HALF == 0.25)", 1),
+    ] {
+        let built = network(&format!(
+            "const int N = 7, table[2] = {{1, 5}}; const double HALF = 0.5, SEVEN = N;
+             int v = {expression}; {IDLE}"
+        ));
+        assert_eq!(initial(&built, "v"), value, "{expression}");
+    }
+}
+
+#[test]
+fn a_floating_point_argument_can_bound_a_clock_through_fint() {
+    let built = network(
+        "clock x; process P(const double d) { state a; init a;
+         trans a -> a { guard x >= fint(d * 2); }; } Q = P(1.5); system Q;",
+    );
+    let guard = format!("{:?}", built.processes[..][0].edges[..][0].guard);
+    assert!(guard.contains("bound: Const(3)"), "{guard}");
+}
+
+#[test]
 fn names_are_those_that_a_query_would_write() {
     let built = network(
         "process P(const int[0,1] i, const int[1,2] j) { struct { bool b[int[1,1]]; clock x; } s; chan c; state a; init a; } system P;",
