@@ -44,13 +44,39 @@ pub fn syntax_error<R: RuleType>(
         Some(expected) => format!("expected {expected}, found {found}"),
         None => format!("unexpected {found}"),
     };
+    let help = advice(before, rest, &message);
+    Diagnostic::error(span, message).with_help(help.map(str::to_owned))
+}
+
+/// What to write instead, for mistakes that are known by the text around them.
+fn advice(before: &str, rest: &str, message: &str) -> Option<&'static str> {
     let nested = rest.starts_with("<>") && before.ends_with(['A', 'E'])
         || rest.starts_with(']') && (before.ends_with("A[") || before.ends_with("E["));
-    let help = "path quantifiers cannot be nested; try `p --> q` or `ltl { … }`";
-    Diagnostic::error(span, message).with_help(nested.then(|| help.to_owned()))
+    let opens_for = |text: &str| {
+        let head = text.trim_end().strip_suffix('(');
+        head.is_some_and(|head| head.trim_end().ends_with("for"))
+    };
+    Some(if nested {
+        "path quantifiers cannot be nested; try `p --> q` or `ltl { … }`"
+    } else if rest.starts_with("-->") {
+        "`p --> q` is a whole query, with no `A[]` or brackets around it"
+    } else if message.starts_with("expected a query")
+        || message.starts_with("expected `-->`") && rest.trim().is_empty()
+    {
+        "a query starts with `A[]`, `E<>`, `A<>`, `E[]`, `sup`, `inf` or `ltl`, or is `p --> q`"
+    } else if first_token(rest) == "int" && opens_for(before) {
+        "declare the variable before the loop, or write `for (i : int[0,3])`"
+    } else if rest.starts_with("#define") {
+        "there are no macros; declare a constant, as in `const int N = 3;`"
+    } else {
+        return None;
+    })
 }
 
 fn first_token(text: &str) -> &str {
+    if text.starts_with("-->") {
+        return "-->";
+    }
     let word = text
         .find(|c: char| !c.is_alphanumeric() && c != '_')
         .unwrap_or(text.len());
@@ -95,7 +121,7 @@ fn describe(rule: &str) -> Option<String> {
         "leads_to_arrow" => "`-->`",
         "sync_direction" => "`!` or `?`",
         "expression" | "expressions" | "operand" | "prefix" | "quantifier" | "fold" | "number"
-        | "group" | "boolean" | "string" | "initialiser" => "an expression",
+        | "group" | "boolean" | "string" | "initialiser" | "item" => "an expression",
         "word" | "declarator" | "binder" | "variable" | "location" => "a name",
         "type_spec" | "qualifier" | "basic_type" | "int_word" | "scalar_word" | "struct_word"
         | "fields" => "a type",
@@ -103,6 +129,9 @@ fn describe(rule: &str) -> Option<String> {
         _ => {
             return Some(match rule.strip_suffix("_word") {
                 Some(keyword) => format!("`{keyword}`"),
+                None if rule.starts_with(['a', 'e', 'i', 'o', 'u']) => {
+                    format!("an {}", rule.replace('_', " "))
+                }
                 None => format!("a {}", rule.replace('_', " ")),
             });
         }

@@ -109,6 +109,13 @@ fn faulty_declarations_are_explained() {
             "expected an array over [0, 1]",
         ),
         ("int v\nint w;", "int", "expected `,`, `;`"),
+        ("int a[2] = {1, 2,};", "}", "expected an expression"),
+        (
+            "void f() { for (int i = 0; ; ) {} }",
+            "int",
+            "before the loop",
+        ),
+        ("#define N 3\n", "#", "declare a constant"),
         ("int a[5000][5000];", "a", "limit of 4000000"),
     ] {
         assert_says(
