@@ -1,160 +1,12 @@
-//! What the searches for one call of [`check`](crate::check) share, and why one stops early.
+//! The settings that a query is answered under, and what its attempts have learnt.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::thread::Scope;
-use std::time::Instant;
-
-use tockwise_ir::{Id, Network, SlotId, Storage, Verdict};
-use tockwise_semantics::{Abort, Moves};
+use tockwise_ir::{Id, Network, SlotId, Storage};
+use tockwise_semantics::{Abort, Supervisor};
 
 use crate::abstraction::Precision;
+use crate::halt::Halt;
+use crate::resources::{Governor, Resources};
 use crate::{Monitor, Settings};
-
-/// Why a search ended before it had seen everything.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Halt {
-    Interrupted,
-    TimeLimit,
-    MemoryLimit,
-    /// The handles of the store ran out.
-    StoreFull,
-    Abort(Abort),
-    Unsupported(String),
-    NoInitialState,
-    /// No run follows the path that was found.
-    Spurious,
-    /// The method cannot settle the query, for this reason.
-    Inconclusive(&'static str),
-}
-
-impl From<Abort> for Halt {
-    fn from(abort: Abort) -> Self {
-        Self::Abort(abort)
-    }
-}
-
-impl Halt {
-    /// The reason in its [`verdict`](Self::verdict).
-    pub(crate) fn reason(&self, network: &Network) -> String {
-        match self.verdict(network) {
-            Verdict::Unknown(reason) | Verdict::Unsupported(reason) | Verdict::Error(reason) => {
-                reason
-            }
-            Verdict::Satisfied | Verdict::Violated => String::new(),
-        }
-    }
-
-    /// The verdict on each query that was still open.
-    pub(crate) fn verdict(&self, network: &Network) -> Verdict {
-        let unknown = |reason: &str| Verdict::Unknown(reason.to_owned());
-        match self {
-            Self::Interrupted => unknown("interrupted"),
-            Self::TimeLimit => unknown("the time limit was reached"),
-            Self::MemoryLimit => unknown("the memory limit was reached"),
-            Self::StoreFull => unknown("there are more states than the store can number"),
-            Self::Inconclusive(reason) => unknown(reason),
-            Self::Spurious if network.has_stopwatches() => unknown(
-                "with stopped clocks, zones hold too much: no real run was found to match theirs",
-            ),
-            Self::Spurious => internal_error("no run follows the path that was found"),
-            Self::Unsupported(reason) => Verdict::Unsupported(reason.clone()),
-            Self::NoInitialState => Verdict::Error(
-                "the model has no initial state: an invariant is false at the start".to_owned(),
-            ),
-            Self::Abort(Abort::LoopLimit) => Verdict::Unknown(format!(
-                "a loop of the model did not end within {} rounds",
-                Network::MAX_LOOP_ROUNDS
-            )),
-            Self::Abort(Abort::TooManyMoves) => {
-                Verdict::Unknown(format!("one state has more than {} moves", Moves::MAX))
-            }
-            Self::Abort(Abort::StaleMeta(slot) | Abort::Unforeseen(slot)) => {
-                internal_error(&format!(
-                    "`{}` took a value that was ruled out",
-                    network.slots[*slot].name
-                ))
-            }
-        }
-    }
-}
-
-/// The verdict when the engine catches itself in a mistake.
-fn internal_error(what: &str) -> Verdict {
-    Verdict::Error(format!("internal error: {what}"))
-}
-
-/// The threads and the memory that all the searches of one call draw on.
-#[derive(Debug)]
-pub(crate) struct Resources {
-    pub(crate) started: Instant,
-    spare_threads: AtomicUsize,
-    bytes: AtomicU64,
-}
-
-impl Resources {
-    /// The caller's thread is not spare.
-    pub(crate) fn new(settings: &Settings) -> Self {
-        let spare_threads = AtomicUsize::new(settings.threads.get() - 1);
-        Self {
-            started: Instant::now(),
-            spare_threads,
-            bytes: AtomicU64::new(0),
-        }
-    }
-
-    /// Runs `work` on a new thread, if one is spare. A thread that cannot start only costs time.
-    pub(crate) fn spawn<'scope>(
-        &'scope self,
-        scope: &'scope Scope<'scope, '_>,
-        work: impl FnOnce() + Send + 'scope,
-    ) -> bool {
-        // Predicates are evaluated recursively.
-        const STACK_BYTES: usize = 64 << 20;
-        let work = || {
-            work();
-            self.spare_threads.fetch_add(1, Relaxed);
-        };
-        self.spare_threads
-            .fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1))
-            .is_ok()
-            && std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, work)
-                .is_ok()
-    }
-
-    /// Lends the caller's thread out, as it is only going to wait; or takes it back.
-    pub(crate) fn lend_own_thread(&self, lent: bool) {
-        self.spare_threads
-            .fetch_add(if lent { 1 } else { usize::MAX }, Relaxed);
-    }
-}
-
-/// Memory that counts against the limit until this is dropped.
-#[derive(Debug)]
-pub(crate) struct Holding<'a> {
-    resources: &'a Resources,
-    bytes: AtomicU64,
-}
-
-impl Holding<'_> {
-    /// Counts a change in size from `before` to `after`.
-    pub(crate) fn resize(&self, before: usize, after: usize) {
-        let change = (after as u64).wrapping_sub(before as u64);
-        if change != 0 {
-            self.bytes.fetch_add(change, Relaxed);
-            self.resources.bytes.fetch_add(change, Relaxed);
-        }
-    }
-}
-
-impl Drop for Holding<'_> {
-    fn drop(&mut self) {
-        self.resources
-            .bytes
-            .fetch_sub(*self.bytes.get_mut(), Relaxed);
-    }
-}
 
 /// What one query, or one group of them, is answered under.
 #[derive(Clone, Debug)]
@@ -197,18 +49,6 @@ impl<'a> Session<'a> {
         let mut plain = self.clone();
         (plain.settings.trace, plain.settings.representation) = Default::default();
         plain
-    }
-
-    pub(crate) fn holding(&self) -> Holding<'a> {
-        Holding {
-            resources: self.resources,
-            bytes: AtomicU64::new(0),
-        }
-    }
-
-    /// The memory that all searches hold.
-    pub(crate) fn bytes(&self) -> u64 {
-        self.resources.bytes.load(Relaxed)
     }
 
     /// Runs `attempt` until it ends for a reason that a new one could not get past.
@@ -257,24 +97,22 @@ impl<'a> Session<'a> {
         true
     }
 
+    pub(crate) fn governor(&self) -> Governor<'a> {
+        let Settings {
+            deadline,
+            memory_limit,
+            ..
+        } = self.settings;
+        Governor {
+            monitor: self.monitor,
+            resources: self.resources,
+            deadline,
+            memory_limit,
+        }
+    }
+
     /// Whether searches may go on.
     pub(crate) fn poll(&self) -> Result<(), Halt> {
-        if self.monitor.is_interrupted() {
-            Err(Halt::Interrupted)
-        } else if self
-            .settings
-            .memory_limit
-            .is_some_and(|limit| self.bytes() > limit)
-        {
-            Err(Halt::MemoryLimit)
-        } else if self
-            .settings
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
-            Err(Halt::TimeLimit)
-        } else {
-            Ok(())
-        }
+        Ok(self.governor().poll()?)
     }
 }

@@ -5,8 +5,10 @@ use tockwise_semantics::{Condition, Program, Ranges};
 use tockwise_zone::{ClockLimit, Width, Zone};
 
 use crate::abstraction::{Bounds, Diagonals, Interest, LimitTable, greatest_offset};
+use crate::halt::Halt;
 use crate::order::Weights;
-use crate::session::{Halt, Session};
+use crate::resources::Governor;
+use crate::session::Session;
 
 /// A network compiled for some predicates at some precision.
 #[derive(Debug)]
@@ -17,6 +19,7 @@ pub(crate) struct Space<'a> {
     pub(crate) limits: LimitTable,
     pub(crate) diagonals: Diagonals,
     pub(crate) weights: Weights,
+    pub(crate) governor: Governor<'a>,
     pub(crate) clocks: usize,
     pub(crate) has_stopwatches: bool,
     /// The greatest constant that each clock is tested against anywhere, or a negative number.
@@ -93,6 +96,7 @@ impl<'a> Space<'a> {
             weights: Weights::new(&program),
             grain: bounds.finest.unwrap_or(1),
             has_stopwatches: network.has_stopwatches(),
+            governor: session.governor(),
             diagonals: bounds.diagonals,
             program,
             conditions,
@@ -101,6 +105,17 @@ impl<'a> Space<'a> {
             copies,
             magnitude,
         })
+    }
+
+    /// How many zones fit in `bytes`; at least one.
+    pub(crate) fn zones_in(&self, bytes: usize) -> usize {
+        (bytes / (256 + 8 * (self.clocks + 1).pow(2))).max(1)
+    }
+
+    /// The most zones that one state may be cut into.
+    pub(crate) fn most_parts(&self) -> usize {
+        let bytes = self.governor.memory_limit.unwrap_or(u64::MAX).min(1 << 30) / 4;
+        self.zones_in(bytes as usize).max(16)
     }
 
     /// Whether zones of this width can hold every bound.

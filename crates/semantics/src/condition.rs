@@ -3,7 +3,8 @@
 use tockwise_ir::{Expr, Fault, Predicate};
 use tockwise_zone::Constraint;
 
-use crate::code::{Abort, Code};
+use crate::Abort;
+use crate::code::Code;
 use crate::stepper::Outcome;
 use crate::{Program, Stepper};
 

@@ -5,6 +5,7 @@
 //! the assignments that it makes, and a clock domain applies them. Clock `n` of the network is
 //! number `n + 1` in a [`Constraint`](tockwise_zone::Constraint).
 
+mod abort;
 mod clocks;
 mod code;
 mod condition;
@@ -16,8 +17,9 @@ mod ranges;
 mod stepper;
 mod synchronise;
 
+pub use abort::{Abort, Supervisor};
 pub use clocks::{ClockFilter, Reset, clock_number, sides};
-pub use code::{Abort, Code};
+pub use code::Code;
 pub use condition::{Condition, Reading};
 pub use moves::{Move, Moves, Target};
 pub use program::{Jump, Program};

@@ -8,10 +8,11 @@ use tockwise_zone::Constraint;
 
 use crate::Program;
 use crate::clocks::{before, require};
-use crate::code::{Abort, Code, Machine, Stop};
+use crate::code::{Code, Machine, Stop};
 use crate::moves::{Entry, Moves, Stretch};
 use crate::program::{Edge, Guard};
 use crate::synchronise::Offers;
+use crate::{Abort, Supervisor};
 
 /// One thread's means of evaluating a [`Program`].
 #[derive(Debug)]
@@ -39,7 +40,7 @@ pub(crate) enum Outcome<T> {
 
 impl<'p> Stepper<'p> {
     /// A stepper that has yet to [`enter`](Self::enter) a state.
-    pub fn new(program: &'p Program<'p>) -> Self {
+    pub fn new(program: &'p Program<'p>, supervisor: &'p dyn Supervisor) -> Self {
         let (slots, processes) = (
             program.network().slots.len(),
             program.network().processes.len(),
@@ -47,7 +48,7 @@ impl<'p> Stepper<'p> {
         Self {
             program,
             location_registers: slots..slots + processes,
-            machine: Machine::new(program.network(), &program.code.image),
+            machine: Machine::new(program.network(), &program.code.image, supervisor),
             key: program.layout.pack(&program.code.image.registers),
             timeless: 0,
             committed: false,
@@ -76,6 +77,12 @@ impl<'p> Stepper<'p> {
             committed |= urgency == Urgency::Committed;
         }
         (self.timeless, self.committed) = (timeless, committed);
+    }
+
+    /// Counts a small piece of work, and now and then asks the supervisor whether to go on.
+    #[inline]
+    pub fn tick(&mut self) -> Result<(), Abort> {
+        self.machine.tick()
     }
 
     /// Whether some process is in an urgent or committed location.
@@ -148,6 +155,7 @@ impl<'p> Stepper<'p> {
         fault: Option<Fault>,
         moves: &mut Moves,
     ) -> Result<(), Abort> {
+        self.tick()?;
         self.machine.constraints.clear();
         self.machine.resets.clear();
         self.machine.stopped.clear();

@@ -7,8 +7,8 @@
 use tockwise_ir::{Attendance, ChannelKind, Fault, Urgency};
 use tockwise_zone::Constraint;
 
+use crate::Abort;
 use crate::clocks::ClockFilter;
-use crate::code::Abort;
 use crate::moves::{Moves, Stretch};
 use crate::program::Edge;
 use crate::stepper::{Outcome, Stepper};

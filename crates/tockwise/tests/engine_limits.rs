@@ -143,3 +143,22 @@ fn threads_change_no_count_of_states() {
     );
     assert_eq!(counts, [counts[0]; 3]);
 }
+
+#[test]
+fn a_state_with_vastly_many_candidate_moves_can_be_interrupted() {
+    let model = "broadcast chan c; int v;
+        process S() { state a, b { v == 1 }; init a; trans a -> b { sync c!; }; }
+        process R(const int[1,40] i) { state a; init a; trans a -> a { sync c?; }, a -> a { sync c?; }; }
+        system S, R;";
+    let soon =
+        settings(|it| it.deadline = Some(Instant::now() + std::time::Duration::from_millis(100)));
+    assert!(unknown(&answer(model, "A[] true", &soon)).contains("time limit"));
+}
+
+#[test]
+fn a_state_cut_into_too_many_zones_gives_no_verdict() {
+    let model = automaton("clock c[26];", "a", "");
+    let small = settings(|it| it.memory_limit = Some(4 << 20));
+    let answer = answer(&model, "A<> exists (j : int[0,25]) c[j] == 1", &small);
+    assert!(unknown(&answer).contains("more zones"));
+}

@@ -167,3 +167,34 @@ fn a_fault_behind_a_guard_that_time_rules_out_is_none() {
     let verdict = answer(&reachable, "A[] P.a", &Settings::default()).verdict;
     assert!(matches!(verdict, Verdict::Error(reason) if reason.contains("division by zero")));
 }
+
+#[test]
+fn a_meta_variable_that_updates_itself_can_fault() {
+    for (declaration, update) in [
+        ("meta int[0,3] m;", "m++"),
+        ("meta int m;", "m = m / (3 - n)"),
+    ] {
+        let edge = format!("a -> a {{ guard n < 10; assign {update}, n++; }}");
+        let model = automaton(&format!("{declaration} int n;"), "a; urgent a", &edge);
+        for query in ["E<> n == 10", "A<> n == 10", "sup: n"] {
+            assert!(
+                support::error(&model, query).contains("invalid"),
+                "{update}: {query}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_meta_counter_that_nothing_reads_adds_no_states() {
+    let model = automaton(
+        "meta int steps;",
+        "a, b",
+        "a -> b { assign steps++; }, b -> a { assign steps = steps + 1; }",
+    );
+    let answer = support::outcome(&model, "A[] true").answer;
+    assert_eq!(
+        (answer.verdict, answer.statistics.discrete_states),
+        (tockwise::Verdict::Satisfied, 2)
+    );
+}

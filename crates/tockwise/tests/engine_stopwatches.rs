@@ -84,3 +84,17 @@ fn a_bound_that_no_run_attains_is_only_safe() {
     unknown(&answer);
     assert_eq!(written(&answer), "<= 2");
 }
+
+#[test]
+fn a_state_that_may_wait_for_a_move_is_never_proved_a_deadlock() {
+    let model = automaton(
+        "clock x, s;",
+        "a { s' == 0 }, b",
+        "a -> b { guard x >= 3 && x - s <= 5; }, b -> b {}",
+    );
+    let verdict = |query| answer(&model, query, &Settings::default()).verdict;
+    assert_ne!(verdict("A[] P.a && x < 3 imply deadlock"), Satisfied);
+    assert_ne!(verdict("E<> P.a && x < 3 && !deadlock"), Violated);
+    let least = answer(&model, "inf{P.a && !deadlock}: x", &Settings::default());
+    assert_eq!(written(&least), ">= 0");
+}

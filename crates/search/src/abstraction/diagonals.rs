@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tockwise_ir::{Interval, Network, Relation};
-use tockwise_semantics::{Ranges, clock_number, sides};
+use tockwise_semantics::{Abort, Ranges, clock_number, sides};
 use tockwise_zone::{Bound, Constraint, Limits, Width, Zone};
 
 /// For each pair `x < y`, the bounds that `x - y` is tested against.
@@ -159,12 +159,14 @@ impl Diagonals {
         &self,
         zone: &Zone<W>,
         limits: &Limits<W>,
+        most: usize,
         mut visit: impl FnMut(&Zone<W>, &[Constraint]),
-    ) {
+    ) -> Result<(), Abort> {
         // An exact zone needs no splitting, and there are only finitely many that stay exact.
         let mut whole = zone.clone();
         if !whole.extrapolate(limits) {
-            return visit(&whole, &[]);
+            visit(&whole, &[]);
+            return Ok(());
         }
         let is_active = |clock| limits.get(clock).lower >= 0;
         let mut pieces = vec![(zone.clone(), Vec::new())];
@@ -174,7 +176,7 @@ impl Diagonals {
             .filter(|((x, y), _)| is_active(*x) && is_active(*y))
         {
             for (piece, answers) in std::mem::take(&mut pieces) {
-                split(piece, answers, (x, y), tests, &mut pieces);
+                split(piece, answers, (x, y), tests, most, &mut pieces)?;
             }
         }
         for (mut piece, answers) in pieces {
@@ -183,6 +185,7 @@ impl Diagonals {
             assert!(kept, "a zone is part of its own extrapolation");
             visit(&piece, &answers);
         }
+        Ok(())
     }
 }
 
@@ -192,15 +195,16 @@ fn split<W: Width>(
     answers: Vec<Constraint>,
     (x, y): (u32, u32),
     tests: &BTreeSet<Cuts>,
+    most: usize,
     slices: &mut Vec<(Zone<W>, Vec<Constraint>)>,
-) {
+) -> Result<(), Abort> {
     let tightest = |bound: Bound, mirrored: bool| {
         let cuts = tests
             .iter()
             .map(|&cuts| if mirrored { cuts.mirrored() } else { cuts });
         cuts.filter_map(|cuts| cuts.first_from(bound)).min()
     };
-    loop {
+    while slices.len() < most {
         let from_below = rest.bound(y, x);
         // The tightest bound on `x - y` that `rest` admits is one step looser than the one it refutes.
         let first_admitted = match from_below.is_finite() {
@@ -224,7 +228,8 @@ fn split<W: Width>(
             ));
         }
         if !above.is_some_and(|cut| rest.constrain(cut.negated())) {
-            return;
+            return Ok(());
         }
     }
+    Err(Abort::TooManyParts)
 }

@@ -10,7 +10,9 @@ use tockwise_zone::Width;
 
 use super::known::{Arc, Credit, Known};
 use crate::graph::Graph;
-use crate::session::{Halt, Holding, Session};
+use crate::halt::Halt;
+use crate::resources::Holding;
+use crate::session::Session;
 use crate::space::Space;
 use crate::watch::{Watch, WatchedGraph, marks};
 
@@ -88,7 +90,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
             pending: Vec::new(),
             entrances: Vec::new(),
             explored: 0,
-            holding: session.holding(),
+            holding: session.resources.holding(),
             bytes: 0,
         }
     }

@@ -6,7 +6,7 @@ use tockwise_zone::{Inclusion, Width};
 
 use crate::explore::{Batch, Candidate, Interned, Overlap, Shard, hash_key};
 use crate::graph::{Graph, Leg, Sink, Successor};
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::watch::WatchedGraph;
 
 /// What a step, or a set of steps, contributes to a cycle.

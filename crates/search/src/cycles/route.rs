@@ -7,7 +7,7 @@ use tockwise_zone::Width;
 
 use super::CycleSearch;
 use super::known::{Arc, Credit};
-use crate::session::Halt;
+use crate::halt::Halt;
 
 /// A way to a state: the positions of its steps, and what they earn.
 #[derive(Default)]

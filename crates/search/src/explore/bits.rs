@@ -3,8 +3,12 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use tockwise_semantics::Abort;
+
 use super::batch::hash_key;
-use crate::session::{Halt, Holding, Session};
+use crate::halt::Halt;
+use crate::resources::Holding;
+use crate::session::Session;
 
 #[derive(Debug)]
 pub(super) struct BitTable(Vec<AtomicU64>);
@@ -19,7 +23,7 @@ impl BitTable {
         let mut table = Vec::new();
         table
             .try_reserve_exact(words)
-            .map_err(|_| Halt::MemoryLimit)?;
+            .map_err(|_| Abort::MemoryLimit)?;
         table.resize_with(words, AtomicU64::default);
         Ok(Self(table))
     }

@@ -21,6 +21,8 @@ pub(super) struct Frontier {
     signal: AtomicU32,
     wake: Condvar,
     threads: usize,
+    /// The most states that fit into one thread's hands.
+    handful: usize,
     /// Whether the newest state goes first, alone. Turns then only order what one step added.
     newest_first: bool,
 }
@@ -48,12 +50,13 @@ pub(super) struct Work {
 }
 
 impl Frontier {
-    pub(super) fn new(threads: usize, newest_first: bool) -> Self {
+    pub(super) fn new(threads: usize, handful: usize, newest_first: bool) -> Self {
         Self {
             queue: Mutex::default(),
             signal: AtomicU32::new(0),
             wake: Condvar::new(),
             threads,
+            handful: if newest_first { 1 } else { handful },
             newest_first,
         }
     }
@@ -118,7 +121,7 @@ impl Frontier {
     fn take(&self, queue: &mut Queue, work: &mut Work) -> bool {
         let share = (queue.current.len() / (2 * self.threads)).clamp(FEWEST, MOST);
         let share = if self.threads == 1 { MOST } else { share };
-        let share = if self.newest_first { 1 } else { share };
+        let share = share.min(self.handful);
         let count = if queue.closed {
             0
         } else {

@@ -22,7 +22,8 @@ pub(crate) use store::{Link, NodeId, Store};
 use worker::Worker;
 
 use crate::graph::Graph;
-use crate::session::{Halt, Session};
+use crate::halt::Halt;
+use crate::session::Session;
 use crate::space::Space;
 use crate::{Order, TraceKind};
 
@@ -82,7 +83,11 @@ impl<'a, W: Width> Search<'a, W> {
             session,
             store: Store::new(session, graph.key_words())?,
             order,
-            frontier: Frontier::new(settings.threads.get(), order.is_depth_first()),
+            frontier: Frontier::new(
+                settings.threads.get(),
+                visitor.space().zones_in(4 << 20),
+                order.is_depth_first(),
+            ),
             explored: AtomicU64::new(0),
             stopping: AtomicBool::new(false),
             halt: OnceLock::new(),
@@ -100,7 +105,7 @@ impl<'a, W: Width> Search<'a, W> {
             discrete_states,
             stored_states,
             explored_states,
-            bytes = session.bytes(),
+            bytes = session.resources.bytes(),
             "explored"
         );
         Ok(search)

@@ -65,11 +65,18 @@ impl<'a, W: Width> Outboxes<'a, W> {
 
     fn send(&mut self, shard: usize, patient: bool) {
         let outbox = &mut self.by_shard[shard];
-        if outbox.len() > 0
-            && let Err(halt) = self
-                .search
-                .store
-                .insert(shard, outbox, patient, &mut self.receipts)
+        if outbox.len() == 0 {
+            return;
+        }
+        // One state alone can have more successors than the memory limit allows for.
+        let allowed = if outbox.bytes() >= BYTES {
+            self.search.session.poll()
+        } else {
+            Ok(())
+        };
+        let store = &self.search.store;
+        if let Err(halt) =
+            allowed.and_then(|()| store.insert(shard, outbox, patient, &mut self.receipts))
         {
             outbox.clear();
             self.search.stop(Some(halt));

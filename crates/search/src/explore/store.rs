@@ -11,7 +11,9 @@ use tockwise_zone::{Inclusion, Width};
 use super::batch::Batch;
 use super::bits::BitTable;
 use super::shard::{Candidate, Interned, Overlap, Shard};
-use crate::session::{Halt, Holding, Session};
+use crate::halt::Halt;
+use crate::resources::Holding;
+use crate::session::Session;
 use crate::{Representation, TraceKind};
 
 /// New states. Each comes with its hash, parent, position, turn and marks.
@@ -65,7 +67,7 @@ struct Aligned<T>(T);
 
 impl<'a, W: Width> Store<'a, W> {
     pub(super) fn new(session: &Session<'a>, key_words: usize) -> Result<Self, Halt> {
-        let (settings, holding) = (&session.settings, session.holding());
+        let (settings, holding) = (&session.settings, session.resources.holding());
         let count = settings.threads.get().clamp(2, 128).next_power_of_two() * 8;
         let merges = settings.representation == Representation::ConvexHull;
         let overlaps = match settings.trace {

@@ -11,7 +11,7 @@ use super::outboxes::Outboxes;
 use super::{Next, NodeId, Search, Visitor};
 use crate::Progress;
 use crate::graph::Graph;
-use crate::session::Halt;
+use crate::halt::Halt;
 
 /// More threads start once a turn has this many states to spare.
 const WORTH_THREADS: usize = 64;
@@ -88,7 +88,7 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
         search.store.fetch(&self.work.nodes, &mut self.states);
         let count = self.states.len() as u64;
         let explored = search.explored.fetch_add(count, Relaxed) + count;
-        let (waiting, bytes) = (self.work.waiting as u64, search.session.bytes());
+        let (waiting, bytes) = (self.work.waiting as u64, search.session.resources.bytes());
         search.session.monitor.publish(Progress {
             explored,
             waiting,

@@ -1,7 +1,7 @@
 //! The second half of a step: resets, the target's invariants, a delay, and extrapolation.
 
 use tockwise_ir::Id;
-use tockwise_semantics::{Move, Target};
+use tockwise_semantics::{Abort, Move, Target};
 use tockwise_zone::{Constraint, Limits, Width, Zone};
 
 use super::{Leg, Sink, Source, Successor};
@@ -23,12 +23,15 @@ pub(crate) struct Arrival<'s, W: Width> {
     space: &'s Space<'s>,
     locations: Vec<i32>,
     pub(crate) limits: Limits<W>,
+    /// An error once a successor could not be handed over.
+    pub(crate) status: Result<(), Abort>,
 }
 
 impl<'s, W: Width> Arrival<'s, W> {
     pub(crate) fn new(space: &'s Space<'s>) -> Self {
         Self {
             space,
+            status: Ok(()),
             locations: Vec::new(),
             limits: Limits::new(space.clocks),
         }
@@ -82,7 +85,7 @@ impl<'s, W: Width> Arrival<'s, W> {
         sink: &mut impl Sink<W>,
         departure: impl Fn() -> Vec<Leg>,
     ) {
-        if !self.delay(zone, target) {
+        if self.status.is_err() || !self.delay(zone, target) {
             return;
         }
         let limits = &self.limits;
@@ -100,7 +103,10 @@ impl<'s, W: Width> Arrival<'s, W> {
             zone.extrapolate(limits);
             hand_over(zone, &[]);
         } else {
-            self.space.diagonals.extrapolate(zone, limits, hand_over);
+            self.status =
+                self.space
+                    .diagonals
+                    .extrapolate(zone, limits, self.space.most_parts(), hand_over);
         }
     }
 

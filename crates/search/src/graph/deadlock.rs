@@ -16,6 +16,8 @@ use super::source::Conjunctions;
 pub(super) struct Escapes<W: Width> {
     /// Whether some valuation of the zone may have none.
     verdict: Option<bool>,
+    /// Whether `ways` may be too few, which takes a tested difference of a stopped and a running clock.
+    doubtful: bool,
     /// The invariants, and that no clock is negative.
     valid: Vec<Constraint>,
     /// For each move, the valid valuations that can wait for it.
@@ -28,6 +30,7 @@ impl<W: Width> Escapes<W> {
     pub(super) fn new(clocks: usize) -> Self {
         Self {
             verdict: None,
+            doubtful: false,
             valid: Vec::new(),
             ways: Conjunctions::default(),
             enabling: Vec::new(),
@@ -55,6 +58,9 @@ impl<W: Width> Escapes<W> {
         }
         let ways: Vec<&[Constraint]> = self.ways.iter().collect();
         stuck.extend(zone.parts_outside(&ways));
+        if self.doubtful {
+            return free.push(zone);
+        }
         for way in ways {
             let mut part = zone.clone();
             if part.constrain_all(way.iter().copied()) {
@@ -74,16 +80,10 @@ impl<W: Width> Source<'_, W> {
         Ok(self.escapes.verdict == Some(true))
     }
 
-    /// Whether the deadlocks found in the current state, if any were sought, may be too many.
-    /// That takes a tested difference of a stopped clock and a running one.
+    /// Whether deadlocks were sought in the current state, and could not be told exactly. A valuation
+    /// in doubt then counts both as one and as none.
     pub(crate) fn deadlocks_are_doubtful(&self) -> bool {
-        self.escapes.verdict == Some(true) && {
-            let here = self.here().1;
-            self.space
-                .diagonals
-                .pairs()
-                .any(|(x, y)| here.runs(x) != here.runs(y))
-        }
+        self.escapes.verdict == Some(true) && self.escapes.doubtful
     }
 
     fn can_always_move_now(&mut self) -> bool {
@@ -134,6 +134,12 @@ impl<W: Width> Source<'_, W> {
         valid.clear();
         valid.extend(self.invariants());
         self.escapes.valid = valid;
+        let here = self.here().1;
+        self.escapes.doubtful = self
+            .space
+            .diagonals
+            .pairs()
+            .any(|(x, y)| here.runs(x) != here.runs(y));
         let Escapes {
             valid,
             ways,

@@ -18,7 +18,7 @@ pub(crate) use plain::PlainGraph;
 pub(crate) use predicate::Glance;
 pub(crate) use source::{Conjunctions, Source, for_each_start};
 
-use crate::session::Halt;
+use crate::halt::Halt;
 
 /// A graph of symbolic states, as one thread sees it.
 ///

@@ -4,7 +4,7 @@ use tockwise_semantics::Abort;
 use tockwise_zone::{Width, Zone};
 
 use super::{Arrival, Graph, Label, Sink, Source, for_each_start};
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::space::Space;
 
 pub(crate) struct PlainGraph<'s, W: Width> {
@@ -67,6 +67,6 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
                 }),
             }
         });
-        Ok(())
+        arrival.status
     }
 }

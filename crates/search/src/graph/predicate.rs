@@ -135,6 +135,10 @@ impl<W: Width> Source<'_, W> {
                     parts.by_truth[usize::from(*decisive)].extend(cut.take(*decisive));
                     undecided = cut.take(!decisive);
                     parts.invalid.extend(cut.invalid);
+                    let count = undecided.len() + parts.by_truth[usize::from(*decisive)].len();
+                    if count + parts.invalid.len() > self.space.most_parts() {
+                        return Err(Abort::TooManyParts);
+                    }
                 }
                 parts.by_truth[usize::from(!decisive)] = undecided;
             }

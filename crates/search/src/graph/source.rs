@@ -8,7 +8,7 @@ use tockwise_zone::{Bound, Constraint, Limits, Width, Zone};
 
 use super::Leg;
 use super::deadlock::Escapes;
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::space::Space;
 
 pub(crate) struct Source<'s, W: Width> {
@@ -62,7 +62,7 @@ impl<'s, W: Width> Source<'s, W> {
         let base = space.limits.base(space.clocks);
         Self {
             space,
-            stepper: Stepper::new(&space.program),
+            stepper: Stepper::new(&space.program, &space.governor),
             zone: Zone::origin(space.clocks),
             limits: base.clone(),
             base,

@@ -18,7 +18,8 @@ use super::gauges::{Gauge, Gauging, Probe};
 use super::liveness::{self, Question};
 use crate::abstraction::{Interest, Precision};
 use crate::explore::Search;
-use crate::session::{Halt, Session};
+use crate::halt::Halt;
+use crate::session::Session;
 use crate::space::{Space, with_width};
 
 /// How much a reach grows, and how often where nothing can tell that a clock is unbounded.

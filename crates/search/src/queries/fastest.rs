@@ -13,7 +13,8 @@ use super::find::path_to;
 use crate::abstraction::{Interest, Precision};
 use crate::explore::{Next, NodeId, Search, Visitor};
 use crate::graph::PlainGraph;
-use crate::session::{Halt, Session};
+use crate::halt::Halt;
+use crate::session::Session;
 use crate::space::{Space, with_width};
 
 /// Replaces the witness of `answer` with a fastest one, or says why it cannot.

@@ -8,7 +8,7 @@ use tockwise_semantics::Abort;
 use tockwise_zone::Width;
 
 use crate::explore::{NodeId, Search, Visitor};
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::witness::Path;
 
 /// With stopped clocks, one path may be spurious and the next real. This many are tried.

@@ -8,7 +8,7 @@ use tockwise_zone::{Bound, Width, Zone};
 
 use crate::explore::{Next, NodeId, Search, Visitor};
 use crate::graph::{Glance, PlainGraph};
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::space::Space;
 
 /// What a gauge reads.

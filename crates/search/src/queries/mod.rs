@@ -11,8 +11,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use tockwise_ir::{Answer, Network, Predicate, Query, Trace, Verdict};
+use tockwise_semantics::Abort;
 
-use crate::session::{Halt, Resources, Session};
+use crate::halt::Halt;
+use crate::resources::Resources;
+use crate::session::Session;
 use crate::{Monitor, Settings};
 use liveness::Question;
 
@@ -96,7 +99,7 @@ pub fn check(
     });
     resources.lend_own_thread(false);
 
-    let out_of_memory = Halt::MemoryLimit.verdict(network);
+    let out_of_memory = Halt::from(Abort::MemoryLimit).verdict(network);
     let mut answers: Vec<(usize, Answer<Trace>)> = Vec::new();
     for (task, result) in tasks.iter().zip(results) {
         for (&index, answer) in task

@@ -16,7 +16,8 @@ use crate::Representation;
 use crate::abstraction::Interest;
 use crate::explore::{Next, NodeId, Search, Visitor};
 use crate::graph::PlainGraph;
-use crate::session::{Halt, Session};
+use crate::halt::Halt;
+use crate::session::Session;
 use crate::space::{Space, with_width};
 
 const HULL_TOO_WIDE: &str =

@@ -26,7 +26,7 @@ use tockwise_semantics::{Abort, Code, Condition, Reading};
 use tockwise_zone::{ClockLimit, Limits, Width, Zone};
 
 use crate::graph::{Glance, Graph, Sink, Source, for_each_start};
-use crate::session::Halt;
+use crate::halt::Halt;
 use crate::space::Space;
 use cells::{Cell, Cutter};
 pub(crate) use endings::Finding;

@@ -203,7 +203,8 @@ impl<W: Width> WatchedGraph<'_, W> {
         } else {
             Phase::Watched
         };
-        self.take_moves(phase, &[UNCONDITIONAL], &[], sink)
+        self.take_moves(phase, &[UNCONDITIONAL], &[], sink)?;
+        self.emitter.arrival.status
     }
 
     pub(super) fn take_steps(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
@@ -260,7 +261,8 @@ impl<W: Width> WatchedGraph<'_, W> {
                 self.wait_for_ever(sink)?;
             }
         }
-        self.cross_to_other_cells(sink)
+        self.cross_to_other_cells(sink)?;
+        self.emitter.arrival.status
     }
 
     /// Whether there is a `test`, and all of the current state meets it.

@@ -10,7 +10,8 @@ use tockwise_zone::{Width, Zone};
 
 use crate::explore::Batch;
 use crate::graph::{Graph, Leg, Sink, Successor};
-use crate::session::{Halt, Session};
+use crate::halt::Halt;
+use crate::session::Session;
 use crate::space::Space;
 
 /// A path of the zone graph, spelt out.

@@ -356,8 +356,9 @@ impl Assembler<'_> {
 
     /// An assignment whose value nobody wants.
     ///
-    /// A stale `meta` slot that is only updated from itself, as a counter is, stays stale. So it
-    /// joins the state only if something else reads it.
+    /// A `meta` counter stays stale when it is only counted up or down, and so joins the state only
+    /// if something else reads it. The price is that its overflow goes unnoticed, so this is kept to
+    /// steps of 1 within a range at least as wide as that of `int`.
     pub(super) fn assign_statement(&mut self, assignment: &Assignment) {
         let Assignment {
             target: place,
@@ -365,41 +366,32 @@ impl Assembler<'_> {
             ..
         } = assignment;
         let (op, operand) = match (assignment.op, &assignment.value) {
-            (Some(op), value) => (op, value),
-            (None, Expr::Binary(op, operands, _))
-                if matches!(&operands[0], Expr::Load(read) if read == place)
-                    && self.may_be_dropped(place)
-                    && !has_effects(&assignment.value) =>
-            {
-                (*op, &operands[1])
+            (None, Expr::Binary(op, operands, _)) if matches!(&operands[0], Expr::Load(read) if read == place) => {
+                (Some(*op), &operands[1])
             }
-            _ => {
-                self.assign(assignment);
-                return;
-            }
+            other => other,
         };
-        let (target, operand, done) = (self.target(place), self.value(operand), self.label());
-        if self.may_be_dropped(place) {
-            let address = match target {
-                Target::Slot(slot) => self.constant(slot.index() as i32),
-                Target::At(address) => address,
-            };
-            self.emit(
-                Op::JumpIfStale {
-                    address,
-                    to: done.0,
-                },
-                NOWHERE,
-            );
-        }
-        let old = self.load(target);
-        let new = self.binary(op, old, operand, *span);
-        self.store(target, new, *span);
+        let is_counter =
+            |slot| self.is_dropped(slot) && self.network.slots[slot].range.count() >= 1 << 15;
+        let counts = *operand == Expr::Const(1)
+            && matches!(place.base, Base::Fixed(slot) if is_counter(slot))
+            && !place_has_effects(place);
+        let Some(op @ (BinaryOp::Add | BinaryOp::Subtract)) = op.filter(|_| counts) else {
+            self.assign(assignment);
+            return;
+        };
+        let (address, one, done) = (self.address(place), self.constant(1), self.label());
+        self.emit(
+            Op::JumpIfStale {
+                address,
+                to: done.0,
+            },
+            NOWHERE,
+        );
+        let old = self.load(Target::At(address));
+        let new = self.binary(op, old, one, *span);
+        self.store(Target::At(address), new, *span);
         self.bind(done);
-    }
-
-    fn may_be_dropped(&self, place: &Place<SlotId>) -> bool {
-        matches!(place.base, Base::Fixed(slot) if self.is_dropped(slot))
     }
 
     fn call(&mut self, call: &Call) -> Register {

@@ -4,8 +4,9 @@ use tockwise_ir::{BinaryOp, ClockId, Fault, FaultKind, Id, Network, Overflow, Sl
 use tockwise_zone::Constraint;
 
 use super::assembler::Role;
-use super::{Abort, Code, Image, Op, Register, STALE};
+use super::{Code, Image, Op, Register, STALE};
 use crate::clocks::{Reset, require, sides};
+use crate::{Abort, Supervisor};
 
 /// Why code ended without a value.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +22,8 @@ pub(crate) enum Stop {
 pub(crate) struct Machine<'p> {
     network: &'p Network,
     image: &'p Image,
+    supervisor: &'p dyn Supervisor,
+    ticks: u32,
     pub(crate) registers: Vec<i32>,
     /// Each store to be undone, with the value that it replaced.
     pub(crate) journal: Vec<(Register, i32)>,
@@ -31,10 +34,16 @@ pub(crate) struct Machine<'p> {
 }
 
 impl<'p> Machine<'p> {
-    pub(crate) fn new(network: &'p Network, image: &'p Image) -> Self {
+    pub(crate) fn new(
+        network: &'p Network,
+        image: &'p Image,
+        supervisor: &'p dyn Supervisor,
+    ) -> Self {
         Self {
             network,
             image,
+            supervisor,
+            ticks: 0,
             registers: image.registers.clone(),
             journal: Vec::new(),
             returns: Vec::new(),
@@ -56,6 +65,27 @@ impl<'p> Machine<'p> {
         while let Some((register, old)) = self.journal.pop() {
             self.registers[register as usize] = old;
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tick(&mut self) -> Result<(), Abort> {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(1024) {
+            self.pause()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Also keeps the journal of a long loop short: only the first entry for a register counts.
+    #[cold]
+    fn pause(&mut self) -> Result<(), Abort> {
+        if self.journal.len() > 2 * self.registers.len() {
+            let mut seen = vec![false; self.registers.len()];
+            self.journal
+                .retain(|&(register, _)| !std::mem::replace(&mut seen[register as usize], true));
+        }
+        self.supervisor.poll()
     }
 
     pub(crate) fn run(&mut self, code: Code) -> Result<i32, Stop> {
@@ -148,12 +178,14 @@ impl<'p> Machine<'p> {
                     }
                 }
                 Op::Round => {
+                    self.tick().map_err(Stop::Abort)?;
                     rounds += 1;
                     if rounds > Network::MAX_LOOP_ROUNDS {
                         return Err(Stop::Abort(Abort::LoopLimit));
                     }
                 }
                 Op::Call { entry } => {
+                    self.tick().map_err(Stop::Abort)?;
                     self.returns.push(next as u32);
                     next = entry as usize;
                 }

@@ -9,7 +9,7 @@ mod expression;
 mod machine;
 mod statement;
 
-use tockwise_ir::{BinaryOp, Expr, FaultKind, Interval, Place, Relation, SlotId, Span, UnaryOp};
+use tockwise_ir::{BinaryOp, Expr, FaultKind, Interval, Place, Relation, Span, UnaryOp};
 
 pub(crate) use assembler::{Assembler, Image, Role};
 pub(crate) use machine::{Machine, Stop};
@@ -23,19 +23,6 @@ pub(crate) const STALE: i32 = i32::MIN;
 /// The entry point of a piece of compiled code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Code(u32);
-
-/// Why an evaluation ends the whole search rather than one path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Abort {
-    /// Loops took more than [`MAX_LOOP_ROUNDS`](tockwise_ir::Network::MAX_LOOP_ROUNDS).
-    LoopLimit,
-    /// One state has more than [`Moves::MAX`](crate::Moves::MAX) moves.
-    TooManyMoves,
-    /// This `meta` slot was read in a later move than the one that wrote it: it has to be kept.
-    StaleMeta(SlotId),
-    /// This slot took a value that the range analysis had ruled out.
-    Unforeseen(SlotId),
-}
 
 #[derive(Clone, Copy, Debug)]
 enum Op {

@@ -435,9 +435,21 @@ impl<'r, 'n> Walk<'r, 'n> {
             let values = meet(self.value(&index.value), index.range).values();
             let step =
                 |value: i32| value.abs_diff(index.range.low) as usize * index.stride as usize;
-            found = values
-                .flat_map(|value| found.iter().map(move |at| at + step(value)))
-                .collect();
+            let (Some(first), Some(last)) = (values.clone().next(), values.clone().next_back())
+            else {
+                return Vec::new();
+            };
+            found = match found[..] {
+                // So many combinations name most of what lies between them anyway.
+                [least, .., most]
+                    if found.len() * (last.abs_diff(first) as usize + 1) > 4 * size =>
+                {
+                    (least + step(first)..size.min(most + step(last) + 1)).collect()
+                }
+                _ => values
+                    .flat_map(|value| found.iter().map(move |at| at + step(value)))
+                    .collect(),
+            };
             found.sort_unstable();
             found.dedup();
         }
