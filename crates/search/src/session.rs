@@ -17,6 +17,8 @@ pub(crate) struct Session<'a> {
     pub(crate) resources: &'a Resources,
     /// Coarse until that has led to a path that no run follows.
     pub(crate) precision: Precision,
+    /// The most states that one exploration may visit.
+    pub(crate) budget: u64,
     /// The `meta` slots that have turned out to carry values from move to move.
     kept_meta: Vec<bool>,
 }
@@ -40,6 +42,7 @@ impl<'a> Session<'a> {
             monitor,
             resources,
             precision,
+            budget: u64::MAX,
             kept_meta,
         }
     }

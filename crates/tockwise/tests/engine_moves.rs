@@ -198,3 +198,15 @@ fn a_meta_counter_that_nothing_reads_adds_no_states() {
         (tockwise::Verdict::Satisfied, 2)
     );
 }
+
+#[test]
+fn a_fault_beyond_the_states_that_a_proof_needs_is_still_an_error() {
+    let model = automaton(
+        "int[0,1] v;",
+        "a, b; urgent a, b",
+        "a -> b {}, b -> b { assign v++; }",
+    );
+    for query in ["A<> P.b", "E[] P.a", "ltl { <> P.b }"] {
+        assert!(support::error(&model, query).contains("invalid"), "{query}");
+    }
+}

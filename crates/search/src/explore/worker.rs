@@ -94,6 +94,9 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
             waiting,
             bytes,
         });
+        if explored > search.session.budget {
+            return Err(Halt::Inconclusive("there are too many states"));
+        }
         for (index, state) in self.states.iter().enumerate() {
             if index % 16 == 0 {
                 search.session.poll()?;

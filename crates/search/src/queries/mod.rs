@@ -166,9 +166,33 @@ fn answer_together<'q>(
                 false,
             ),
         };
-        return vec![liveness::answer(session, &question, shows)];
+        let answer = liveness::answer(session, &question, shows);
+        let saw_everything = question.trigger.is_some() || question.recurrence.is_some();
+        let is_proof = answer.verdict == verdict(!shows);
+        return vec![if is_proof && !saw_everything {
+            sweep_for_faults(session, answer)
+        } else {
+            answer
+        }];
     }
     reach(session, &goals)
+}
+
+/// A proof that followed paths only as far as they mattered has not seen a fault further on. The
+/// rest of the model may be far too large to explore just for that, so this has a budget.
+fn sweep_for_faults(session: &Session, mut proof: Answer<Trace>) -> Answer<Trace> {
+    const BUDGET: u64 = 500_000;
+    let mut session = session.plain();
+    session.budget = BUDGET;
+    let sweep = safety::answer(&session, &[Goal::new(&Predicate::TRUE, false)]).remove(0);
+    match sweep.verdict {
+        Verdict::Error(_) => return sweep,
+        Verdict::Unknown(reason) => proof.warnings.push(format!(
+            "states that do not matter to this query were not all checked for invalid evaluations: {reason}"
+        )),
+        _ => {}
+    }
+    proof
 }
 
 /// Looks for a state that meets each goal, on a path that counts.
