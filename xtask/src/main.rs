@@ -55,10 +55,7 @@ fn run(task: Task) -> Result<bool> {
         }
         Task::TestZ3Wheel => {
             let mut cargo = product::cargo("test", Z3::Wheel)?;
-            Ok(cargo
-                .args(["--package", "tockwise-smt"])
-                .status()?
-                .success())
+            Ok(cargo.args(["--package", "tockwise-smt"]).status()?.success())
         }
         Task::Bench(options) => bench::run(&options).map(|()| true),
     }

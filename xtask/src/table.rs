@@ -23,9 +23,7 @@ pub fn markdown(rows: &[Vec<String>]) -> String {
     rows.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths);
-        let cells: String = cells
-            .map(|(cell, width)| format!(" {cell:width$} |"))
-            .collect();
+        let cells: String = cells.map(|(cell, width)| format!(" {cell:width$} |")).collect();
         format!("|{cells}\n")
     };
     rows.iter().map(line).collect()
@@ -43,11 +41,7 @@ mod tests {
     #[test]
     fn a_bar_in_a_cell_does_not_start_a_column() {
         let table = markdown(&[row(["query", "n"]), row(["a || b", "12"])]);
-        let lines = [
-            "| query    | n  |",
-            "| -------- | -- |",
-            r"| a \|\| b | 12 |",
-        ];
+        let lines = ["| query    | n  |", "| -------- | -- |", r"| a \|\| b | 12 |"];
         assert_eq!(table.lines().collect::<Vec<_>>(), lines);
     }
 }

@@ -35,9 +35,7 @@ pub fn run(binary: &Path) -> Result<bool> {
         let mark = if got == *expected { "ok" } else { "WRONG" };
         rows.push(table::row([mark, &model, expected, &seconds, query]));
         if got != *expected {
-            differences.push(format!(
-                "{model}: {query}\n  expected {expected}, got {got}"
-            ));
+            differences.push(format!("{model}: {query}\n  expected {expected}, got {got}"));
         }
     }
     println!("{}", table::markdown(&rows));

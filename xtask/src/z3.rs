@@ -59,21 +59,9 @@ fn install(target: &Path, home: &Path) -> Result<()> {
     let draft = tempfile::tempdir_in(target)?;
     let package = draft.path().join("package");
     let mut pip = Command::new("python3");
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--only-binary=:all:",
-    ]);
-    pip.arg(format!("z3-solver=={WHEEL_VERSION}"))
-        .arg("--target")
-        .arg(&package);
-    let status = pip
-        .stdout(io::stderr())
-        .status()
-        .context("cannot run python3")?;
+    pip.args(["-m", "pip", "install", "--quiet", "--no-deps", "--only-binary=:all:"]);
+    pip.arg(format!("z3-solver=={WHEEL_VERSION}")).arg("--target").arg(&package);
+    let status = pip.stdout(io::stderr()).status().context("cannot run python3")?;
     ensure!(status.success(), "pip failed");
     Ok(fs::rename(package, home)?)
 }

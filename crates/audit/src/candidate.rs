@@ -30,10 +30,7 @@ pub(crate) struct Family<'o> {
 
 impl<'o> Family<'o> {
     fn alone(offer: &'o Offer, channel: Option<ChannelId>) -> Self {
-        Self {
-            channel,
-            choices: vec![vec![offer]],
-        }
+        Self { channel, choices: vec![vec![offer]] }
     }
 
     fn processes(&self) -> impl Iterator<Item = ProcessId> {
@@ -46,19 +43,14 @@ impl<'o> Family<'o> {
             return None;
         }
         let pairs = self.choices.iter().zip(edges);
-        pairs
-            .map(|(offers, &at)| offers.iter().copied().find(|offer| offer.at == at))
-            .collect()
+        pairs.map(|(offers, &at)| offers.iter().copied().find(|offer| offer.at == at)).collect()
     }
 
     pub fn priority(&self, network: &Network) -> Priority {
         let of_channel = |channel: ChannelId| network.channels[channel].priority;
         Priority {
             channel: self.channel.map_or(network.default_priority, of_channel),
-            process: self
-                .processes()
-                .map(|process| network.processes[process].priority)
-                .max(),
+            process: self.processes().map(|process| network.processes[process].priority).max(),
         }
     }
 }
@@ -75,11 +67,7 @@ impl Priority {
         let channels = network.channels.iter().map(|channel| channel.priority);
         Self {
             channel: channels.fold(network.default_priority, i32::max),
-            process: network
-                .processes
-                .iter()
-                .map(|process| process.priority)
-                .max(),
+            process: network.processes.iter().map(|process| process.priority).max(),
         }
     }
 }
@@ -130,21 +118,14 @@ impl Interpreter<'_> {
             Sync::Internal | Sync::Event(_) => None,
         };
         let channels = channel.map(|channel| channel..=channel);
-        Ok(Some(Offer {
-            at,
-            channels,
-            fault: None,
-        }))
+        Ok(Some(Offer { at, channels, fault: None }))
     }
 
     /// The candidates that `offers` make up, before the committed rule.
     pub(crate) fn families<'o>(&self, state: &State, offers: &'o [Offer]) -> Vec<Family<'o>> {
         let sync = |offer: &Offer| &self.network.edge(offer.at).sync;
         let mut receivers = BTreeMap::<usize, Vec<&Offer>>::new();
-        for offer in offers
-            .iter()
-            .filter(|offer| matches!(sync(offer), Sync::Receive(_)))
-        {
+        for offer in offers.iter().filter(|offer| matches!(sync(offer), Sync::Receive(_))) {
             for channel in offer.channels.clone().into_iter().flatten() {
                 receivers.entry(channel).or_default().push(offer);
             }
@@ -155,10 +136,8 @@ impl Interpreter<'_> {
                 (Sync::Internal, _) => families.push(Family::alone(offer, None)),
                 (Sync::Send(_), Some(channels)) => {
                     if offer.fault.is_some() {
-                        families.push(Family::alone(
-                            offer,
-                            Some(ChannelId::new(*channels.start())),
-                        ));
+                        families
+                            .push(Family::alone(offer, Some(ChannelId::new(*channels.start()))));
                     }
                     for channel in channels.clone() {
                         let receivers = receivers.get(&channel).map_or(&[][..], Vec::as_slice);
@@ -168,10 +147,7 @@ impl Interpreter<'_> {
                 _ => {}
             }
         }
-        if offers
-            .iter()
-            .any(|offer| matches!(sync(offer), Sync::Event(_)))
-        {
+        if offers.iter().any(|offer| matches!(sync(offer), Sync::Event(_))) {
             let interactions = self.network.interactions.iter();
             let ready = interactions.filter_map(|each| self.interact(state, each, offers).ok());
             families.extend(ready.filter(|family| !family.choices.is_empty()));
@@ -189,14 +165,9 @@ impl Interpreter<'_> {
             .chunk_by(|a, b| a.at.process == b.at.process)
             .filter(|offers| offers[0].at.process != sender.at.process)
             .map(<[_]>::to_vec);
-        let family = |choices| Family {
-            channel: Some(channel),
-            choices,
-        };
+        let family = |choices| Family { channel: Some(channel), choices };
         match self.network.channels[channel].kind {
-            ChannelKind::Binary => others
-                .map(|other| family(vec![vec![sender], other]))
-                .collect(),
+            ChannelKind::Binary => others.map(|other| family(vec![vec![sender], other])).collect(),
             ChannelKind::Broadcast => {
                 vec![family([vec![sender]].into_iter().chain(others).collect())]
             }
@@ -211,12 +182,7 @@ impl Interpreter<'_> {
         offers: &'o [Offer],
     ) -> Result<Family<'o>, ProcessId> {
         let mut choices = Vec::new();
-        for &Participant {
-            process,
-            event,
-            attendance,
-        } in &interaction.participants
-        {
+        for &Participant { process, event, attendance } in &interaction.participants {
             let carries = |at: EdgeRef| self.network.edge(at).sync == Sync::Event(event);
             if attendance == Attendance::IfPresent && !self.edges_of(state, process).any(carries) {
                 continue;
@@ -230,10 +196,7 @@ impl Interpreter<'_> {
             }
             choices.push(enabled);
         }
-        Ok(Family {
-            channel: None,
-            choices,
-        })
+        Ok(Family { channel: None, choices })
     }
 
     /// A committed process, if there is one and `family` does not meet the committed rule.
@@ -244,11 +207,7 @@ impl Interpreter<'_> {
         }
         let mut committed = self.processes().filter(|&process| is_committed(process));
         if let [only] = &family.choices[..]
-            && let Offer {
-                fault: Some(_),
-                channels: Some(channels),
-                ..
-            } = only[0]
+            && let Offer { fault: Some(_), channels: Some(channels), .. } = only[0]
         {
             let mut waiting = self.edges(state).filter(|at| is_committed(at.process));
             if waiting.any(|at| may_receive(self.network.edge(at), channels)) {

@@ -22,29 +22,24 @@ impl Path<'_> {
             Query::Invariant(p) => (self.somewhere(p, false, 0)?, Recurring::Nothing),
             Query::PotentiallyAlways(p) => (self.throughout(p, true)?, Recurring::Predicate(p)),
             Query::Inevitable(p) => (self.throughout(p, false)?, Recurring::Predicate(p)),
-            Query::LeadsTo(p, q) => (
-                self.never_responds(&self.phases([p, q])?),
-                Recurring::Predicate(q),
-            ),
+            Query::LeadsTo(p, q) => {
+                (self.never_responds(&self.phases([p, q])?), Recurring::Predicate(q))
+            }
             Query::BoundedResponse(p, limit, q) => {
                 let phases = self.phases([p, q])?;
                 if lateness(&phases, *limit)?.contains(&true) {
                     return Ok(Recurring::Nothing);
                 }
                 // Where time diverges, a later round of the loop passes the limit.
-                (
-                    runs.non_zeno && self.never_responds(&phases),
-                    Recurring::Predicate(q),
-                )
+                (runs.non_zeno && self.never_responds(&phases), Recurring::Predicate(q))
             }
             Query::Recurrent(p) => {
                 let start = self.loop_start().ok_or(Flaw::WrongEnding)?;
                 (self.somewhere(p, true, start)?, Recurring::Predicate(p))
             }
-            Query::Ltl(formula, _) => (
-                !self.word().satisfies(formula)?,
-                Recurring::Atoms(ltl::atoms(formula)),
-            ),
+            Query::Ltl(formula, _) => {
+                (!self.word().satisfies(formula)?, Recurring::Atoms(ltl::atoms(formula)))
+            }
             Query::Extremes(_) => return Err(Flaw::WrongEnding),
         };
         settled.then_some(recurring).ok_or(Flaw::Unsettled)
@@ -72,21 +67,13 @@ impl Path<'_> {
     }
 
     fn throughout(&self, p: &Predicate, wanted: bool) -> Result<bool, Limit> {
-        Ok(self
-            .phases([p])?
-            .iter()
-            .all(|phase| phase.truths == [Some(wanted)]))
+        Ok(self.phases([p])?.iter().all(|phase| phase.truths == [Some(wanted)]))
     }
 
     /// Whether the first predicate holds at some moment, and the second never from then on.
     fn never_responds(&self, phases: &[Phase<2>]) -> bool {
-        let response = phases
-            .iter()
-            .rposition(|phase| phase.truths[1] != Some(false));
-        let recurs = |at: usize| {
-            self.loop_start()
-                .is_some_and(|start| phases[at].moves >= start)
-        };
+        let response = phases.iter().rposition(|phase| phase.truths[1] != Some(false));
+        let recurs = |at: usize| self.loop_start().is_some_and(|start| phases[at].moves >= start);
         let quiet = &phases[response.map_or(0, |at| at + 1)..];
         !response.is_some_and(recurs) && quiet.iter().any(|phase| phase.truths[0] == Some(true))
     }
@@ -97,11 +84,7 @@ impl Path<'_> {
             Some(start) => (&self.states[..moves], start),
             None => (self.states, moves),
         };
-        Word {
-            interpreter: self.interpreter,
-            states,
-            start,
-        }
+        Word { interpreter: self.interpreter, states, start }
     }
 }
 
@@ -113,19 +96,13 @@ impl Path<'_> {
 fn lateness(phases: &[Phase<2>], limit: i32) -> Result<Vec<bool>, Limit> {
     let limit = Time::from_integer(limit.into());
     let mut deadline = None;
-    let late = phases.iter().map(
-        |Phase {
-             stretch,
-             truths: [p, q],
-             ..
-         }| {
-            if *q != Some(false) {
-                deadline = None;
-            } else if *p == Some(true) && deadline.is_none() {
-                deadline = Some(add(stretch.from, limit)?);
-            }
-            Ok(deadline.is_some_and(|deadline| stretch.to.is_none_or(|end| end > deadline)))
-        },
-    );
+    let late = phases.iter().map(|Phase { stretch, truths: [p, q], .. }| {
+        if *q != Some(false) {
+            deadline = None;
+        } else if *p == Some(true) && deadline.is_none() {
+            deadline = Some(add(stretch.from, limit)?);
+        }
+        Ok(deadline.is_some_and(|deadline| stretch.to.is_none_or(|end| end > deadline)))
+    });
     late.collect()
 }

@@ -63,13 +63,7 @@ impl<'a> Evaluator<'a> {
         watch: Option<Watch<'a>>,
         recorder: Option<Recorder<'a>>,
     ) -> Self {
-        Self {
-            network,
-            state: Cow::Borrowed(state),
-            watch,
-            recorder,
-            rounds: 0,
-        }
+        Self { network, state: Cow::Borrowed(state), watch, recorder, rounds: 0 }
     }
 
     /// Starts a guard, update or predicate, each of which may take the full number of rounds.
@@ -206,9 +200,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn load_run(&mut self, first: SlotId, len: u32) -> Vec<i32> {
-        (0..len as usize)
-            .map(|offset| self.load(first.plus(offset)))
-            .collect()
+        (0..len as usize).map(|offset| self.load(first.plus(offset))).collect()
     }
 
     /// Starts a round of a loop over a bound variable.

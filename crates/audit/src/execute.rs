@@ -42,12 +42,7 @@ impl Evaluator<'_> {
         match statement {
             Statement::Eval(Expr::Assign(assignment)) => self.update(assignment)?,
             Statement::Eval(expr) => _ = self.value(expr)?,
-            Statement::Copy {
-                target,
-                source,
-                len,
-                span,
-            } => {
+            Statement::Copy { target, source, len, span } => {
                 let (target, source) = (self.place(target)?, self.place(source)?);
                 let values = self.load_run(source, *len);
                 self.store_run(target, &values, *span)?;
@@ -57,13 +52,7 @@ impl Evaluator<'_> {
                 let holds = self.truth(condition)?;
                 return self.run(if holds { then } else { otherwise });
             }
-            Statement::Loop {
-                condition,
-                skip_first_test,
-                body,
-                step,
-                ..
-            } => {
+            Statement::Loop { condition, skip_first_test, body, step, .. } => {
                 let mut untested = *skip_first_test;
                 while std::mem::take(&mut untested) || self.truth(condition)? {
                     self.count_round()?;
@@ -73,9 +62,7 @@ impl Evaluator<'_> {
                     self.run(step)?;
                 }
             }
-            Statement::ForEach {
-                slot, range, body, ..
-            } => {
+            Statement::ForEach { slot, range, body, .. } => {
                 for value in range.low..=range.high {
                     self.bind(*slot, value)?;
                     if let Some(flow) = self.run(body)?.leaves_loop() {

@@ -62,10 +62,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(crate) fn logging(network: &'a Network, log: &'a RefCell<Log>) -> Self {
-        Self {
-            log: Some(log),
-            ..Self::new(network)
-        }
+        Self { log: Some(log), ..Self::new(network) }
     }
 
     pub(crate) fn evaluator<'s>(&'s self, state: &'s State) -> Evaluator<'s> {
@@ -77,22 +74,12 @@ impl<'a> Interpreter<'a> {
         state: &'s State,
         watch: Option<&Watch<'s>>,
     ) -> Evaluator<'s> {
-        Evaluator::new(
-            self.network,
-            state,
-            watch.cloned(),
-            self.log.map(Recorder::new),
-        )
+        Evaluator::new(self.network, state, watch.cloned(), self.log.map(Recorder::new))
     }
 
     /// Every initial state, or the fault that its invariants or rates make.
     pub fn initial_states(&self) -> Result<Vec<Evaluated<State>>, Limit> {
-        let choices: Vec<_> = self
-            .network
-            .processes
-            .iter()
-            .map(|p| p.initial.clone())
-            .collect();
+        let choices: Vec<_> = self.network.processes.iter().map(|p| p.initial.clone()).collect();
         let mut states = Vec::new();
         for locations in combinations(&choices) {
             let state = self.start(&locations);
@@ -175,8 +162,7 @@ impl<'a> Interpreter<'a> {
 
     /// The edges that leave any current location, in process order.
     pub(crate) fn edges(&self, state: &State) -> impl Iterator<Item = EdgeRef> {
-        self.processes()
-            .flat_map(|process| self.edges_of(state, process))
+        self.processes().flat_map(|process| self.edges_of(state, process))
     }
 
     /// Reads what makes locations, values and clocks a state: the invariants, and then the rates.
@@ -192,9 +178,7 @@ impl<'a> Interpreter<'a> {
         &self,
         evaluator: &mut Evaluator,
     ) -> Result<Option<Breach<'a>>, Stop> {
-        self.processes()
-            .find_map(|process| self.breach(evaluator, process).transpose())
-            .transpose()
+        self.processes().find_map(|process| self.breach(evaluator, process).transpose()).transpose()
     }
 
     pub(crate) fn breach(
@@ -204,10 +188,7 @@ impl<'a> Interpreter<'a> {
     ) -> Result<Option<Breach<'a>>, Stop> {
         let invariant = &self.location(&evaluator.state, process).invariant;
         let position = evaluator.afresh().first_false(invariant)?;
-        Ok(position.map(|position| Breach {
-            process,
-            conjunct: &invariant[position],
-        }))
+        Ok(position.map(|position| Breach { process, conjunct: &invariant[position] }))
     }
 
     /// For each clock, whether it advances with time.
@@ -227,10 +208,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(crate) fn broken(&self, breach: Breach) -> Flaw {
-        Flaw::Invariant {
-            process: self.name(breach.process),
-            text: breach.conjunct.text.clone(),
-        }
+        Flaw::Invariant { process: self.name(breach.process), text: breach.conjunct.text.clone() }
     }
 
     /// The flaw in evidence that runs into `fault` without saying so.
@@ -241,10 +219,7 @@ impl<'a> Interpreter<'a> {
 
 /// Each way to take one item from every list, made only when it is asked for.
 pub(crate) fn combinations<T: Clone>(lists: &[Vec<T>]) -> impl Iterator<Item = Vec<T>> {
-    let first = lists
-        .iter()
-        .all(|list| !list.is_empty())
-        .then(|| vec![0; lists.len()]);
+    let first = lists.iter().all(|list| !list.is_empty()).then(|| vec![0; lists.len()]);
     let next = |picks: &Vec<usize>| {
         let turning = (0..lists.len()).rfind(|&at| picks[at] + 1 < lists[at].len())?;
         let mut picks = picks.clone();
@@ -252,11 +227,6 @@ pub(crate) fn combinations<T: Clone>(lists: &[Vec<T>]) -> impl Iterator<Item = V
         picks[turning + 1..].fill(0);
         Some(picks)
     };
-    std::iter::successors(first, next).map(|picks| {
-        lists
-            .iter()
-            .zip(picks)
-            .map(|(list, pick)| list[pick].clone())
-            .collect()
-    })
+    std::iter::successors(first, next)
+        .map(|picks| lists.iter().zip(picks).map(|(list, pick)| list[pick].clone()).collect())
 }

@@ -21,11 +21,7 @@ impl Path<'_> {
             return Err(Flaw::BadLoop);
         }
         let recurring = self.settles(query, runs)?;
-        let excuses = if needs_fairness(query, runs) {
-            self.excuses(start)?
-        } else {
-            Vec::new()
-        };
+        let excuses = if needs_fairness(query, runs) { self.excuses(start)? } else { Vec::new() };
         let log = self.log_round(start, &recurring, &excuses)?;
         let (first, last) = (&self.states[start], self.after_last_move());
         if let Some(name) = self.interpreter.discrete_difference(first, last, &log) {
@@ -33,23 +29,15 @@ impl Path<'_> {
         }
         let ends = Ends::new(&first.clocks, &last.clocks, &log);
         if let Some(clock) = ends.drifting_clock()? {
-            return Err(Flaw::LoopDrifts(
-                self.interpreter.network.clocks[clock].name.clone(),
-            ));
+            return Err(Flaw::LoopDrifts(self.interpreter.network.clocks[clock].name.clone()));
         }
         let periodic = ends.are_periodic();
-        let takes_time = self
-            .steps_from(start)
-            .any(|(_, step)| step.delay > Time::ZERO);
+        let takes_time = self.steps_from(start).any(|(_, step)| step.delay > Time::ZERO);
         let zeno = !(takes_time && (periodic || ends.leave_room()));
         if zeno && runs.non_zeno {
             return Err(Flaw::Zeno);
         }
-        Ok(RunEnd::Loop {
-            start,
-            periodic,
-            zeno,
-        })
+        Ok(RunEnd::Loop { start, periodic, zeno })
     }
 
     fn log_round(
@@ -93,10 +81,7 @@ impl Interpreter<'_> {
             settle(evaluator.afresh().run(&self.network.edge(at).update))?
                 .map_err(|fault| self.unclaimed(fault))?;
         }
-        Ok(evaluator
-            .recorder
-            .map(|recorder| recorder.writes)
-            .unwrap_or_default())
+        Ok(evaluator.recorder.map(|recorder| recorder.writes).unwrap_or_default())
     }
 
     /// The name of a process or slot that tells the ends of a loop apart.

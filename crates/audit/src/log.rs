@@ -45,9 +45,8 @@ impl Log {
         self.overwritten.extend(writes.slots);
         let ancestor = |from| self.lineage.get(&from).copied().unwrap_or(Some(from));
         let clocks = writes.clocks.iter();
-        let lineage: Vec<_> = clocks
-            .map(|(&clock, origin)| (clock, origin.from.and_then(ancestor)))
-            .collect();
+        let lineage: Vec<_> =
+            clocks.map(|(&clock, origin)| (clock, origin.from.and_then(ancestor))).collect();
         self.lineage.extend(lineage);
         self.assignments.extend(writes.clocks);
     }
@@ -76,11 +75,7 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(log: &'a RefCell<Log>) -> Self {
-        Self {
-            log,
-            writes: Writes::default(),
-            own_update: None,
-        }
+        Self { log, writes: Writes::default(), own_update: None }
     }
 
     /// Until the update ends, the value of `slot` flows only into `slot`, as a counter's does.
@@ -125,12 +120,7 @@ impl<'a> Recorder<'a> {
             (Some(clock), None) => log.raise(clock, bound),
             (None, Some(minus)) => log.raise(minus, -bound),
             (Some(clock), Some(minus)) if clock != minus => {
-                log.differences.insert(Difference {
-                    clock,
-                    minus,
-                    relation,
-                    bound,
-                });
+                log.differences.insert(Difference { clock, minus, relation, bound });
             }
             _ => {}
         }
@@ -138,9 +128,6 @@ impl<'a> Recorder<'a> {
 
     fn origin(&self, clock: Option<usize>) -> Origin {
         let set = clock.and_then(|clock| self.writes.clocks.get(&clock));
-        set.copied().unwrap_or(Origin {
-            from: clock,
-            offset: 0,
-        })
+        set.copied().unwrap_or(Origin { from: clock, offset: 0 })
     }
 }

@@ -19,11 +19,7 @@ impl Word<'_> {
     /// Whether `formula` holds from each position on.
     fn truths(&self, formula: &Ltl) -> Result<Vec<bool>, Flaw> {
         match formula {
-            Ltl::Atom(expr) => self
-                .states
-                .iter()
-                .map(|state| self.atom(state, expr))
-                .collect(),
+            Ltl::Atom(expr) => self.states.iter().map(|state| self.atom(state, expr)).collect(),
             Ltl::Not(f) => self.unary(f, false, |f, _| !f),
             Ltl::Next(f) => {
                 let f = self.truths(f)?;

@@ -146,10 +146,7 @@ impl<'a> Interpreter<'a> {
         }
         let offers = self.offers(&mut self.evaluator(state), self.edges(state))?;
         let families = self.permitted(state, &offers);
-        for family in families
-            .iter()
-            .filter(|family| family.priority(self.network) > priority)
-        {
+        for family in families.iter().filter(|family| family.priority(self.network) > priority) {
             for candidate in combinations(&family.choices) {
                 if let Attempt::Move(_) = self.attempt(state, &candidate, None)? {
                     return Ok(true);
@@ -197,9 +194,7 @@ impl<'a> Interpreter<'a> {
         candidate: &[&Offer],
     ) -> Result<Option<Breach<'a>>, Stop> {
         for offer in candidate {
-            evaluator
-                .afresh()
-                .run(&self.network.edge(offer.at).update)?;
+            evaluator.afresh().run(&self.network.edge(offer.at).update)?;
         }
         for &&Offer { at, .. } in candidate {
             evaluator.state.to_mut().locations[at.process.index()] = self.network.edge(at).target;

@@ -46,10 +46,7 @@ impl Interpreter<'_> {
         for (stretch, ()) in &wait.stretches {
             self.note_obstacles(&advance(state, &running, stretch.sample)?, &mut furthest)?;
         }
-        let too_late = wait
-            .too_long
-            .map(|delay| advance(state, &running, delay))
-            .transpose()?;
+        let too_late = wait.too_long.map(|delay| advance(state, &running, delay)).transpose()?;
         let mut blocked = Vec::new();
         for process in self.processes() {
             let breach = match &too_late {
@@ -61,9 +58,7 @@ impl Interpreter<'_> {
             let edges = self.edges_of(state, process);
             blocked.push(Blocked {
                 process,
-                edges: edges
-                    .filter_map(|at| Some((at, furthest.0.remove(&at)?.1)))
-                    .collect(),
+                edges: edges.filter_map(|at| Some((at, furthest.0.remove(&at)?.1))).collect(),
                 time_limit: breach
                     .map(|breach| (breach.conjunct.text.clone(), breach.conjunct.span)),
             });

@@ -45,9 +45,7 @@ impl Path<'_> {
     pub fn is_stuck(&self, last: &State, query: &Query) -> Result<RunEnd, Flaw> {
         let wait = self.interpreter.vain_wait(last)?;
         let wait = wait.filter(|wait| wait.in_the_end().is_none());
-        let blocked = self
-            .interpreter
-            .obstacles(last, &wait.ok_or(Flaw::NotStuck)?)?;
+        let blocked = self.interpreter.obstacles(last, &wait.ok_or(Flaw::NotStuck)?)?;
         self.settles(query, Runs::default())?;
         Ok(RunEnd::Stuck(blocked))
     }
@@ -74,11 +72,7 @@ impl Path<'_> {
         for (moves, (state, delay)) in self.states.iter().zip(delays).enumerate() {
             for (stretch, truths) in self.interpreter.follow(state, delay, predicates)?.stretches {
                 let stretch = stretch.later_by(now)?;
-                phases.push(Phase {
-                    moves,
-                    stretch,
-                    truths,
-                });
+                phases.push(Phase { moves, stretch, truths });
             }
             now = add(now, delay.unwrap_or_default())?;
         }
@@ -108,8 +102,5 @@ impl Interpreter<'_> {
 /// Fairness matters only to queries about whole paths.
 pub(crate) fn needs_fairness(query: &Query, runs: Runs) -> bool {
     runs.fair
-        && !matches!(
-            query,
-            Query::Reachable(_) | Query::Invariant(_) | Query::BoundedResponse(..)
-        )
+        && !matches!(query, Query::Reachable(_) | Query::Invariant(_) | Query::BoundedResponse(..))
 }

@@ -39,11 +39,7 @@ impl<'a> Ends<'a> {
         let origins = log.assignments.iter().map(|(_, origin)| origin);
         let numbers = origins.filter(|origin| origin.from.is_none());
         let assigned = numbers.map(|origin| origin.offset).max().unwrap_or(0);
-        for difference in ends
-            .differences
-            .clone()
-            .unwrap_or_else(|| log.differences.clone())
-        {
+        for difference in ends.differences.clone().unwrap_or_else(|| log.differences.clone()) {
             for clock in [difference.clock, difference.minus] {
                 ends.raise(clock, difference.bound.abs() + assigned);
                 ends.subtracted.insert(clock);
@@ -65,9 +61,7 @@ impl<'a> Ends<'a> {
                 turned.insert(difference.clock);
             }
         }
-        Ok(self
-            .clocks()
-            .find(|clock| turned.contains(clock) || !self.keeps_region(*clock)))
+        Ok(self.clocks().find(|clock| turned.contains(clock) || !self.keeps_region(*clock)))
     }
 
     /// Whether the very same delays can repeat.
@@ -157,16 +151,8 @@ fn before_copies(log: &Log, clocks: usize) -> Option<HashSet<Difference>> {
         let known = all.len();
         for test in all.clone() {
             for &(copy, source, offset) in &copies {
-                let left = Difference {
-                    clock: source,
-                    bound: test.bound - offset,
-                    ..test
-                };
-                let right = Difference {
-                    minus: source,
-                    bound: test.bound + offset,
-                    ..test
-                };
+                let left = Difference { clock: source, bound: test.bound - offset, ..test };
+                let right = Difference { minus: source, bound: test.bound + offset, ..test };
                 let earlier = [(test.clock, left), (test.minus, right)].into_iter();
                 let earlier =
                     earlier.filter(|(written, test)| *written == copy && test.clock != test.minus);
@@ -182,9 +168,5 @@ fn before_copies(log: &Log, clocks: usize) -> Option<HashSet<Difference>> {
 
 fn holds(difference: &Difference, clocks: &[Time]) -> Result<bool, Limit> {
     let left = add(clocks[difference.clock], -clocks[difference.minus])?;
-    Ok(relates(
-        left,
-        difference.relation,
-        Time::from_integer(difference.bound.into()),
-    ))
+    Ok(relates(left, difference.relation, Time::from_integer(difference.bound.into())))
 }

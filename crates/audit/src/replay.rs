@@ -35,12 +35,10 @@ pub fn replay(
             walk.entered.push(walk.state.clone());
         }
     }
-    let end = walk
-        .wait(trace.final_delay)
-        .and_then(|()| match initial_fault {
-            Some(fault) => Ok(RunEnd::Fault(Vec::new(), fault)),
-            None => walk.end(query, runs, trace),
-        });
+    let end = walk.wait(trace.final_delay).and_then(|()| match initial_fault {
+        Some(fault) => Ok(RunEnd::Fault(Vec::new(), fault)),
+        None => walk.end(query, runs, trace),
+    });
     Ok(Run {
         end: end.map_err(after(steps.len()))?,
         initial,
@@ -90,40 +88,27 @@ impl Walk<'_> {
     fn step(&mut self, step: &Step) -> Result<RunStep, Flaw> {
         self.wait(step.delay)?;
         let taken = self.interpreter.step(&self.state, &step.edges)?;
-        let next = taken
-            .successor
-            .map_err(|fault| self.interpreter.unclaimed(fault))?;
+        let next = taken.successor.map_err(|fault| self.interpreter.unclaimed(fault))?;
         let slots = differences(&self.state.values, &next.values)
             .map(|(at, value)| Change::Slot(SlotId::new(at), value));
         let clocks = differences(&self.state.clocks, &next.clocks)
             .map(|(at, value)| Change::Clock(ClockId::new(at), value));
         let changes = slots.chain(clocks).collect();
         self.state = next;
-        Ok(RunStep {
-            delay: step.delay,
-            edges: taken.edges,
-            channel: taken.channel,
-            changes,
-        })
+        Ok(RunStep { delay: step.delay, edges: taken.edges, channel: taken.channel, changes })
     }
 
     fn end(&self, query: &Query, runs: Runs, trace: &Trace) -> Result<RunEnd, Flaw> {
-        let path = Path {
-            interpreter: self.interpreter,
-            states: &self.entered,
-            trace,
-        };
+        let path = Path { interpreter: self.interpreter, states: &self.entered, trace };
         let faulty =
             |edges, fault: Option<_>| Ok(RunEnd::Fault(edges, fault.ok_or(Flaw::NoFault)?));
         match (&trace.ending, query) {
-            (Ending::FaultyMove(edges), _) => faulty(
-                edges.clone(),
-                self.interpreter.step(&self.state, edges)?.successor.err(),
-            ),
-            (Ending::FaultyState, _) => faulty(
-                Vec::new(),
-                self.interpreter.fault_in_query(&self.state, query)?,
-            ),
+            (Ending::FaultyMove(edges), _) => {
+                faulty(edges.clone(), self.interpreter.step(&self.state, edges)?.successor.err())
+            }
+            (Ending::FaultyState, _) => {
+                faulty(Vec::new(), self.interpreter.fault_in_query(&self.state, query)?)
+            }
             (Ending::Witness | Ending::Stuck, _) if runs.non_zeno => Err(Flaw::Zeno),
             (Ending::Witness, Query::Reachable(p)) => self.witness(p, true),
             (Ending::Witness, Query::Invariant(p)) => self.witness(p, false),
@@ -160,8 +145,5 @@ fn concerns_path(query: &Query, ending: &Ending) -> bool {
 
 /// The positions at which `new` differs from `old`, with the new values.
 fn differences<T: Copy + PartialEq>(old: &[T], new: &[T]) -> impl Iterator<Item = (usize, T)> {
-    new.iter()
-        .copied()
-        .enumerate()
-        .filter(|(at, value)| old[*at] != *value)
+    new.iter().copied().enumerate().filter(|(at, value)| old[*at] != *value)
 }

@@ -27,18 +27,14 @@ pub(crate) struct Stretch {
 
 impl Stretch {
     fn moment(at: Time) -> Self {
-        Self {
-            from: at,
-            to: Some(at),
-            sample: at,
-        }
+        Self { from: at, to: Some(at), sample: at }
     }
 
     fn gap(from: Time, to: Option<Time>) -> Result<Self, Limit> {
         let sample = match to {
-            Some(to) => add(from, to)?
-                .checked_div(&Time::from_integer(2))
-                .ok_or(Limit::Precision)?,
+            Some(to) => {
+                add(from, to)?.checked_div(&Time::from_integer(2)).ok_or(Limit::Precision)?
+            }
             None => add(from, Time::ONE)?,
         };
         Ok(Self { from, to, sample })
@@ -84,18 +80,12 @@ impl Interpreter<'_> {
             length => length,
         };
         let crossings = RefCell::default();
-        let watch = Watch {
-            running: self.running(state)?,
-            crossings: &crossings,
-        };
+        let watch = Watch { running: self.running(state)?, crossings: &crossings };
         let within = |delay: &Time| *delay > Time::ZERO && length.is_none_or(|end| *delay < end);
         let mut critical: BTreeSet<_> = [Time::ZERO].into_iter().chain(length).collect();
         loop {
             let known = critical.len();
-            let mut sweep = Sweep {
-                stretches: Vec::new(),
-                too_long: None,
-            };
+            let mut sweep = Sweep { stretches: Vec::new(), too_long: None };
             for stretch in stretches(&critical, length.is_none())? {
                 let later = advance(state, &watch.running, stretch.sample)?;
                 if length.is_some() || self.meets_invariants(&later, &watch)? {

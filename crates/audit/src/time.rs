@@ -56,9 +56,7 @@ impl Interpreter<'_> {
         match self.halt(state)? {
             Some(Halt::Location(process)) => return Err(Flaw::UrgentLocation(self.name(process))),
             Some(Halt::Channel(channel)) => {
-                return Err(Flaw::UrgentChannel(
-                    self.network.channels[channel].name.clone(),
-                ));
+                return Err(Flaw::UrgentChannel(self.network.channels[channel].name.clone()));
             }
             None => {}
         }
@@ -95,9 +93,6 @@ impl Interpreter<'_> {
         });
         let offers = self.offers(&mut self.evaluator(state), urgent)?;
         let families = self.families(state, &offers);
-        Ok(families
-            .first()
-            .and_then(|family| family.channel)
-            .map(Halt::Channel))
+        Ok(families.first().and_then(|family| family.channel).map(Halt::Channel))
     }
 }

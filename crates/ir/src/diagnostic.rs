@@ -38,13 +38,7 @@ impl Diagnostic {
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
     ) -> Self {
-        Self {
-            severity,
-            message: message.into(),
-            span: span.into(),
-            context: None,
-            help: None,
-        }
+        Self { severity, message: message.into(), span: span.into(), context: None, help: None }
     }
 
     /// A [`Severity::Error`].

@@ -51,11 +51,7 @@ impl Expr {
 
     /// `left op right`, worked out now where both are numbers and the result is valid.
     pub fn binary(op: BinaryOp, left: Self, right: Self, span: Span) -> Self {
-        match left
-            .constant()
-            .zip(right.constant())
-            .map(|(a, b)| op.apply(a, b))
-        {
+        match left.constant().zip(right.constant()).map(|(a, b)| op.apply(a, b)) {
             Some(Ok(value)) => Self::Const(value),
             _ => Self::Binary(op, Box::new([left, right]), span),
         }
@@ -100,10 +96,7 @@ pub enum Base<I> {
 impl<I: Id> Place<I> {
     /// Exactly `id`.
     pub fn fixed(id: I) -> Self {
-        Self {
-            base: Base::Fixed(id),
-            indices: Vec::new(),
-        }
+        Self { base: Base::Fixed(id), indices: Vec::new() }
     }
 
     /// The one id that it names, if that is known before running.

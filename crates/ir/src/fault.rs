@@ -52,10 +52,7 @@ impl FaultKind {
         match self {
             Self::OutOfRange { slot, value } => {
                 let slot = &network.slots[slot];
-                format!(
-                    "{value} is outside the range {} of `{}`",
-                    slot.range, slot.name
-                )
+                format!("{value} is outside the range {} of `{}`", slot.range, slot.name)
             }
             Self::BadIndex { value, range } => {
                 format!("index {value} is outside the array's range {range}")
@@ -65,10 +62,7 @@ impl FaultKind {
             Self::ShiftCount(count) => format!("shift count {count} is outside [0, 31]"),
             Self::NegativeExponent(exponent) => format!("exponent {exponent} is negative"),
             Self::NegativeClock(clock) => {
-                format!(
-                    "clock `{}` is set to a negative value",
-                    network.clocks[clock].name
-                )
+                format!("clock `{}` is set to a negative value", network.clocks[clock].name)
             }
             Self::Rate(rate) => format!("clock rate {rate} is neither 0 nor 1"),
             Self::NoResult => "the function ends without returning a value".to_owned(),

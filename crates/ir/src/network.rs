@@ -87,29 +87,19 @@ impl Network {
 
     /// Each process with its id.
     pub fn processes(&self) -> impl Iterator<Item = (ProcessId, &Process)> {
-        self.processes
-            .iter()
-            .enumerate()
-            .map(|(index, process)| (ProcessId::new(index), process))
+        self.processes.iter().enumerate().map(|(index, process)| (ProcessId::new(index), process))
     }
 
     /// Whether two moves can differ in priority.
     pub fn has_priorities(&self) -> bool {
-        self.channels
-            .iter()
-            .any(|channel| channel.priority != self.default_priority)
-            || self
-                .processes
-                .windows(2)
-                .any(|pair| pair[0].priority != pair[1].priority)
+        self.channels.iter().any(|channel| channel.priority != self.default_priority)
+            || self.processes.windows(2).any(|pair| pair[0].priority != pair[1].priority)
     }
 
     /// Whether some location can stop a clock.
     pub fn has_stopwatches(&self) -> bool {
         let locations = self.processes.iter().flat_map(|process| &process.locations);
-        locations
-            .flat_map(|location| &location.rates)
-            .any(|rate| rate.value != Expr::Const(1))
+        locations.flat_map(|location| &location.rates).any(|rate| rate.value != Expr::Const(1))
     }
 }
 

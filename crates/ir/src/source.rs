@@ -17,20 +17,13 @@ impl Span {
     /// The bytes `range` of `file`.
     pub fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
         let clamp = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
-        Self {
-            file,
-            start: clamp(range.start),
-            end: clamp(range.end),
-        }
+        Self { file, start: clamp(range.start), end: clamp(range.end) }
     }
 
     /// From the start of this span to the end of `last`.
     #[must_use]
     pub fn through(self, last: Span) -> Self {
-        Self {
-            end: last.end,
-            ..self
-        }
+        Self { end: last.end, ..self }
     }
 
     /// The bytes that it covers.

@@ -26,12 +26,7 @@ pub struct Expression {
 impl Expression {
     /// An expression without operands.
     pub fn leaf(kind: Kind, span: Span) -> Self {
-        Self {
-            kind,
-            operands: Vec::new(),
-            span,
-            height: 1,
-        }
+        Self { kind, operands: Vec::new(), span, height: 1 }
     }
 
     /// Whether `test` is true of it or of any operand within it.
@@ -184,15 +179,7 @@ pub enum Dimension {
 #[derive(Debug)]
 pub(crate) enum Query {
     Path(fn(tockwise_ir::Predicate) -> tockwise_ir::Query, Expression),
-    LeadsTo {
-        trigger: Expression,
-        deadline: Option<Expression>,
-        response: Expression,
-    },
-    Measure {
-        direction: Direction,
-        among: Option<Expression>,
-        quantities: Vec<Expression>,
-    },
+    LeadsTo { trigger: Expression, deadline: Option<Expression>, response: Expression },
+    Measure { direction: Direction, among: Option<Expression>, quantities: Vec<Expression> },
     Ltl(Expression),
 }

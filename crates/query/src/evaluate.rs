@@ -37,11 +37,7 @@ fn at(span: Span) -> impl Fn(FaultKind) -> Stuck {
 
 impl<'a> Evaluator<'a> {
     pub fn new(network: &'a Network, steps: u64) -> Self {
-        Self {
-            network,
-            scratch: foldhash::HashMap::default(),
-            steps_left: steps,
-        }
+        Self { network, scratch: foldhash::HashMap::default(), steps_left: steps }
     }
 
     pub fn value(&mut self, expr: &Expr) -> Outcome<i32> {
@@ -52,9 +48,9 @@ impl<'a> Evaluator<'a> {
             Expr::SlotAddress(place) => Ok(self.locate(place)?.index() as i32),
             Expr::ClockAddress(_) | Expr::At(..) => Err(Stuck::Variable(None)),
             Expr::Unary(op, operand, span) => op.apply(self.value(operand)?).map_err(at(*span)),
-            Expr::Binary(op, pair, span) => op
-                .apply(self.value(&pair[0])?, self.value(&pair[1])?)
-                .map_err(at(*span)),
+            Expr::Binary(op, pair, span) => {
+                op.apply(self.value(&pair[0])?, self.value(&pair[1])?).map_err(at(*span))
+            }
             Expr::And(parts) => Ok(i32::from(!self.any_is(false, parts)?)),
             Expr::Or(parts) => Ok(i32::from(self.any_is(true, parts)?)),
             Expr::Conditional(parts) => {
@@ -64,9 +60,9 @@ impl<'a> Evaluator<'a> {
             Expr::Assign(assignment) => self.assign(assignment),
             Expr::Call(call) => self.call(call),
             Expr::Quantified(quantified) => self.quantify(quantified),
-            Expr::SameSlots(pair, len) => Ok(i32::from(
-                self.values(&pair[0], *len)? == self.values(&pair[1], *len)?,
-            )),
+            Expr::SameSlots(pair, len) => {
+                Ok(i32::from(self.values(&pair[0], *len)? == self.values(&pair[1], *len)?))
+            }
             Expr::After(statements, result) => {
                 self.run(statements).and_then(|_| self.value(result))
             }
@@ -120,11 +116,7 @@ impl<'a> Evaluator<'a> {
         let slot = &self.network.slots[id];
         match slot.storage {
             Storage::Constant => Ok(slot.initial),
-            _ => self
-                .scratch
-                .get(&id)
-                .copied()
-                .ok_or(Stuck::Variable(Some(id))),
+            _ => self.scratch.get(&id).copied().ok_or(Stuck::Variable(Some(id))),
         }
     }
 
@@ -146,9 +138,7 @@ impl<'a> Evaluator<'a> {
         let slot = self.locate(&assignment.target)?;
         let mut new = self.value(&assignment.value)?;
         if let Some(op) = assignment.op {
-            new = op
-                .apply(self.read(slot)?, new)
-                .map_err(at(assignment.span))?;
+            new = op.apply(self.read(slot)?, new).map_err(at(assignment.span))?;
         }
         let result = match assignment.yields {
             Yield::New => new,
@@ -185,9 +175,7 @@ impl<'a> Evaluator<'a> {
                 (Fold::All, 0) => return Ok(0),
                 (Fold::Any, value) if value != 0 => return Ok(1),
                 (Fold::Sum, value) => {
-                    total = BinaryOp::Add
-                        .apply(total, value)
-                        .map_err(at(quantified.span))?
+                    total = BinaryOp::Add.apply(total, value).map_err(at(quantified.span))?
                 }
                 _ => {}
             }
@@ -209,32 +197,17 @@ impl<'a> Evaluator<'a> {
     fn execute(&mut self, statement: &Statement) -> Outcome<Flow> {
         match statement {
             Statement::Eval(expr) => drop(self.value(expr)?),
-            Statement::Copy {
-                target,
-                source,
-                len,
-                span,
-            } => {
+            Statement::Copy { target, source, len, span } => {
                 let target = self.locate(target)?;
                 let values = self.values(source, *len)?;
                 self.write(target, &values, *span)?;
             }
             Statement::SetClock(_) => return Err(Stuck::Variable(None)),
             Statement::If(condition, then, otherwise) => {
-                let chosen = if self.holds(condition)? {
-                    then
-                } else {
-                    otherwise
-                };
+                let chosen = if self.holds(condition)? { then } else { otherwise };
                 return self.run(chosen);
             }
-            Statement::Loop {
-                condition,
-                skip_first_test,
-                body,
-                step,
-                ..
-            } => {
+            Statement::Loop { condition, skip_first_test, body, step, .. } => {
                 let mut untested = *skip_first_test;
                 while std::mem::take(&mut untested) || self.holds(condition)? {
                     if let Some(exit) = self.round(body)? {
@@ -243,9 +216,7 @@ impl<'a> Evaluator<'a> {
                     self.run(step)?;
                 }
             }
-            Statement::ForEach {
-                slot, range, body, ..
-            } => {
+            Statement::ForEach { slot, range, body, .. } => {
                 for value in range.values() {
                     self.scratch.insert(*slot, value);
                     if let Some(exit) = self.round(body)? {

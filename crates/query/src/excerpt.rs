@@ -22,14 +22,7 @@ struct Anchor {
 impl Excerpt {
     /// `text`, which stands unchanged at `offset` in `file`.
     pub fn new(file: FileId, offset: usize, text: &str) -> Self {
-        Self {
-            text: text.to_owned(),
-            file,
-            anchors: vec![Anchor {
-                in_text: 0,
-                in_file: offset,
-            }],
-        }
+        Self { text: text.to_owned(), file, anchors: vec![Anchor { in_text: 0, in_file: offset }] }
     }
 
     /// All of a file.
@@ -53,19 +46,14 @@ impl Excerpt {
 
     /// The bytes `range` of the text, as an excerpt of their own.
     pub fn part(&self, range: Range<usize>) -> Self {
-        let mut part = Self::new(
-            self.file,
-            self.in_file(range.start),
-            &self.text[range.clone()],
-        );
+        let mut part = Self::new(self.file, self.in_file(range.start), &self.text[range.clone()]);
         let within = self
             .anchors
             .iter()
             .filter(|anchor| range.start < anchor.in_text && anchor.in_text <= range.end);
-        part.anchors.extend(within.map(|&anchor| Anchor {
-            in_text: anchor.in_text - range.start,
-            ..anchor
-        }));
+        part.anchors.extend(
+            within.map(|&anchor| Anchor { in_text: anchor.in_text - range.start, ..anchor }),
+        );
         part
     }
 
@@ -76,10 +64,7 @@ impl Excerpt {
 
     /// Where the bytes `range` of the text stand in the file.
     pub fn span(&self, range: Range<usize>) -> Span {
-        Span::new(
-            self.file,
-            self.in_file(range.start)..self.in_file(range.end),
-        )
+        Span::new(self.file, self.in_file(range.start)..self.in_file(range.end))
     }
 
     /// The text that `span` covers, without comments and on one line.

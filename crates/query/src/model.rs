@@ -38,9 +38,7 @@ impl Model {
         let mut lowerer = Lowerer::new(&mut self.network, &mut self.scope);
         let lowered = lowerer.query(&written, &query.source);
         let mut diagnostics = lowerer.finish();
-        let sound = diagnostics
-            .iter()
-            .all(|diagnostic| diagnostic.severity == Severity::Warning);
+        let sound = diagnostics.iter().all(|diagnostic| diagnostic.severity == Severity::Warning);
         diagnostics.append(&mut reader.warnings);
         match lowered {
             Ok(query) if sound => {

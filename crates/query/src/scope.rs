@@ -67,10 +67,7 @@ impl Members {
             let test = Expr::At(id, LocationId::new(index));
             locals.insert(location.name.clone(), Symbol::Proposition(test));
         }
-        Self {
-            process: process.name.clone(),
-            names: locals,
-        }
+        Self { process: process.name.clone(), names: locals }
     }
 }
 
@@ -103,19 +100,13 @@ impl Scope {
         range: Interval,
         array_len: Option<u32>,
     ) {
-        let start = Size {
-            slots: first.index() as u32,
-            ..Size::default()
-        };
+        let start = Size { slots: first.index() as u32, ..Size::default() };
         self.add_object(name, Type::bounded(range), start, array_len);
     }
 
     /// Adds a clock, or an array of them indexed from 0.
     pub fn add_clock(&mut self, name: &str, first: ClockId, array_len: Option<u32>) {
-        let start = Size {
-            clocks: first.index() as u32,
-            ..Size::default()
-        };
+        let start = Size { clocks: first.index() as u32, ..Size::default() };
         self.add_object(name, Type::Clock, start, array_len);
     }
 
@@ -151,9 +142,7 @@ impl Scope {
     /// Gives `name` a meaning, in place of any that it has.
     pub fn set(&mut self, name: &str, symbol: Symbol) {
         self.has_dotted_names |= name.contains('.');
-        let position = self
-            .get(name)
-            .map_or(self.count(), |(position, _)| position);
+        let position = self.get(name).map_or(self.count(), |(position, _)| position);
         self.globals.insert(name.to_owned(), (position, symbol));
     }
 
@@ -163,9 +152,7 @@ impl Scope {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<(usize, &Symbol)> {
-        self.globals
-            .get(name)
-            .map(|(position, symbol)| (*position, symbol))
+        self.globals.get(name).map(|(position, symbol)| (*position, symbol))
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {

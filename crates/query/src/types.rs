@@ -91,11 +91,7 @@ pub struct Qualified {
 
 impl From<Type> for Qualified {
     fn from(ty: Type) -> Self {
-        Self {
-            ty,
-            constant: false,
-            meta: false,
-        }
+        Self { ty, constant: false, meta: false }
     }
 }
 
@@ -133,15 +129,9 @@ pub(crate) struct Layout {
 
 impl Type {
     /// The type of arithmetic and of `const int`.
-    pub const ANY_INT: Self = Self::Int {
-        range: Interval::ALL,
-        declared: false,
-    };
+    pub const ANY_INT: Self = Self::Int { range: Interval::ALL, declared: false };
     /// Plain `int`.
-    pub const INT: Self = Self::Int {
-        range: Interval::new(-32768, 32767),
-        declared: false,
-    };
+    pub const INT: Self = Self::Int { range: Interval::new(-32768, 32767), declared: false };
     /// `double`
     pub const DOUBLE: Self = Self::Ignored(FLOATING_POINT);
     /// `hybrid clock`
@@ -151,10 +141,7 @@ impl Type {
 
     /// `int[low, high]`
     pub const fn bounded(range: Interval) -> Self {
-        Self::Int {
-            range,
-            declared: true,
-        }
+        Self::Int { range, declared: true }
     }
 
     pub(crate) fn array(index: Self, range: Interval, element: Self) -> Self {
@@ -164,12 +151,7 @@ impl Type {
             leaves: each.leaves.saturating_mul(range.count()),
             depth: each.depth + 1,
         };
-        Self::Array(Arc::new(Array {
-            index,
-            range,
-            element,
-            layout,
-        }))
+        Self::Array(Arc::new(Array { index, range, element, layout }))
     }
 
     pub(crate) fn record(parts: Vec<(String, Self)>) -> Self {
@@ -177,11 +159,7 @@ impl Type {
         let mut fields = Vec::new();
         for (name, ty) in parts {
             let part = ty.layout();
-            fields.push(Field {
-                name,
-                ty,
-                offset: layout.size,
-            });
+            fields.push(Field { name, ty, offset: layout.size });
             layout = Layout {
                 size: layout.size.plus(part.size, 1),
                 leaves: layout.leaves + part.leaves,
@@ -201,11 +179,7 @@ impl Type {
             Self::Channel { .. } => size.channels = 1,
             Self::Void | Self::Ignored(_) => {}
         }
-        Layout {
-            size,
-            leaves: 1,
-            depth: 0,
-        }
+        Layout { size, leaves: 1, depth: 0 }
     }
 
     /// How much a value occupies.
@@ -263,10 +237,7 @@ impl Type {
             },
             Self::Record(record) => {
                 let field = |field: &Field| {
-                    Some(ir::Field {
-                        name: field.name.clone(),
-                        ty: field.ty.to_ir()?,
-                    })
+                    Some(ir::Field { name: field.name.clone(), ty: field.ty.to_ir()? })
                 };
                 ir::Type::Record(record.fields.iter().filter_map(field).collect())
             }

@@ -201,10 +201,7 @@ fn fairness_conditions_cost_an_edge_each() {
 
 #[test]
 fn a_valid_formula_has_no_edges_and_keeps_its_atoms() {
-    let valid = implies(
-        always(atom(0)),
-        always(eventually(implies(atom(1), atom(0)))),
-    );
+    let valid = implies(always(atom(0)), always(eventually(implies(atom(1), atom(0)))));
     let automaton = refuting(&valid).unwrap();
     assert_eq!(automaton.states, [[] as [BuchiEdge; 0]]);
     assert_eq!(automaton.atoms.len(), 2);

@@ -7,14 +7,9 @@ use tockwise_query::{Model, QueryText, Scope, read_query_file};
 fn model() -> Model {
     let (mut network, mut scope) = (Network::default(), Scope::default());
     let range = Interval::new(0, 9);
-    for (name, len) in [
-        ("p", None),
-        ("q", None),
-        ("r", None),
-        ("X", None),
-        ("a.b", None),
-        ("list", Some(3)),
-    ] {
+    for (name, len) in
+        [("p", None), ("q", None), ("r", None), ("X", None), ("a.b", None), ("list", Some(3))]
+    {
         scope.add_integer(name, SlotId::new(network.slots.len()), range, len);
         let slot = Slot {
             name: name.to_owned(),
@@ -47,12 +42,7 @@ fn model() -> Model {
     };
     scope.add_process(ProcessId::new(0), &process);
     scope.add_proposition("working", Expr::At(ProcessId::new(0), LocationId::new(1)));
-    Model {
-        network,
-        scope,
-        queries: Vec::new(),
-        diagnostics: Vec::new(),
-    }
+    Model { network, scope, queries: Vec::new(), diagnostics: Vec::new() }
 }
 
 fn resolve(text: &str) -> Result<Query, Vec<Diagnostic>> {
@@ -74,13 +64,7 @@ fn assert_same(left: &str, right: &str) {
         let dump = format!("{:?}", resolve(text).unwrap());
         let pieces = dump.split("Span {").enumerate();
         pieces
-            .map(|(index, piece)| {
-                if index == 0 {
-                    piece
-                } else {
-                    piece.split_once('}').unwrap().1
-                }
-            })
+            .map(|(index, piece)| if index == 0 { piece } else { piece.split_once('}').unwrap().1 })
             .collect::<String>()
     };
     assert_eq!(shape(left), shape(right), "{left}");
@@ -122,11 +106,7 @@ fn operators_bind_as_in_uppaal() {
         ("forall (i : int[1,0]) false", 1),
         ("-2147483648 == INT32_MIN", 1),
     ] {
-        assert_eq!(
-            predicate(&format!("({text}) == {value}")),
-            Predicate::TRUE,
-            "{text}"
-        );
+        assert_eq!(predicate(&format!("({text}) == {value}")), Predicate::TRUE, "{text}");
     }
 }
 
@@ -139,23 +119,13 @@ fn each_kind_of_query_is_recognised() {
     assert_eq!(resolve("A<> true"), Ok(Query::Inevitable(yes())));
     assert_eq!(resolve("E[]<> true"), Ok(Query::Recurrent(yes())));
     assert_eq!(resolve("true-->false"), Ok(Query::LeadsTo(yes(), no())));
-    assert_eq!(
-        resolve("true -->[<=2*3] false"),
-        Ok(Query::BoundedResponse(yes(), 6, no()))
-    );
+    assert_eq!(resolve("true -->[<=2*3] false"), Ok(Query::BoundedResponse(yes(), 6, no())));
     let quantities = vec![
         ("y".to_owned(), Quantity::Clock(ClockId::new(1))),
         ("1 + 1".to_owned(), Quantity::Data(Expr::Const(2))),
     ];
-    let measure = Measure {
-        direction: Direction::Infimum,
-        among: no(),
-        quantities,
-    };
-    assert_eq!(
-        resolve("inf{false}: y, 1 +\n 1"),
-        Ok(Query::Extremes(measure))
-    );
+    let measure = Measure { direction: Direction::Infimum, among: no(), quantities };
+    assert_eq!(resolve("inf{false}: y, 1 +\n 1"), Ok(Query::Extremes(measure)));
 }
 
 #[test]
@@ -178,27 +148,15 @@ fn neighbouring_data_tests_become_one() {
     let Predicate::And(parts) = predicate("P.busy && (p || q) && x > 1 && !deadlock") else {
         panic!("not a conjunction");
     };
-    assert!(matches!(
-        parts[..],
-        [Predicate::Data(_), Predicate::Clock(_), Predicate::Not(_)]
-    ));
+    assert!(matches!(parts[..], [Predicate::Data(_), Predicate::Clock(_), Predicate::Not(_)]));
 }
 
 #[test]
 fn folding_keeps_an_evaluation_that_may_be_invalid() {
-    assert_eq!(
-        predicate("p == 1 && false"),
-        Predicate::Data(Expr::Const(0))
-    );
+    assert_eq!(predicate("p == 1 && false"), Predicate::Data(Expr::Const(0)));
     assert_eq!(predicate("true || list[p] == 1"), Predicate::TRUE);
-    assert!(matches!(
-        predicate("list[p] == 1 && false"),
-        Predicate::Data(Expr::And(_))
-    ));
-    assert!(matches!(
-        predicate("1 / 0 == 1"),
-        Predicate::Data(Expr::Binary(..))
-    ));
+    assert!(matches!(predicate("list[p] == 1 && false"), Predicate::Data(Expr::And(_))));
+    assert!(matches!(predicate("1 / 0 == 1"), Predicate::Data(Expr::Binary(..))));
 }
 
 #[test]
@@ -208,10 +166,7 @@ fn flat_names_may_have_dots() {
         panic!("not a measure");
     };
     let slot = |index| Quantity::Data(Expr::slot(SlotId::new(index)));
-    assert_eq!(
-        [&measure.quantities[0].1, &measure.quantities[1].1],
-        [&slot(4), &slot(7)]
-    );
+    assert_eq!([&measure.quantities[0].1, &measure.quantities[1].1], [&slot(4), &slot(7)]);
 }
 
 #[test]
@@ -223,31 +178,16 @@ fn temporal_operators_bind_as_in_spin() {
     assert_same("ltl { ! [] <> p U q }", "ltl { (!([] (<> p))) U q }");
     assert_same("ltl { p U [] q U r }", "ltl { (p U ([] q)) U r }");
     assert_same("ltl { [] p == q && r }", "ltl { ([] (p == q)) && r }");
-    assert_same(
-        "ltl { X p W (q + 1) * 2 > r }",
-        "ltl { (X p) W (((q + 1) * 2) > r) }",
-    );
+    assert_same("ltl { X p W (q + 1) * 2 > r }", "ltl { (X p) W (((q + 1) * 2) > r) }");
     assert_same("ltl { p R q }", "ltl { p V q }");
-    assert_same(
-        "ltl { forall (i : int[0,1]) <> list[i] }",
-        "ltl { (<> list[0]) && (<> list[1]) }",
-    );
-    assert!(matches!(
-        resolve("ltl { p <-> X q }"),
-        Ok(Query::Ltl(Ltl::Equivalent(_), _))
-    ));
+    assert_same("ltl { forall (i : int[0,1]) <> list[i] }", "ltl { (<> list[0]) && (<> list[1]) }");
+    assert!(matches!(resolve("ltl { p <-> X q }"), Ok(Query::Ltl(Ltl::Equivalent(_), _))));
 }
 
 #[test]
 fn a_variable_may_be_called_x() {
-    assert!(matches!(
-        resolve("ltl { X == 1 }"),
-        Ok(Query::Ltl(Ltl::Atom(_), _))
-    ));
-    assert!(matches!(
-        resolve("ltl { X X > 1 }"),
-        Ok(Query::Ltl(Ltl::Next(_), _))
-    ));
+    assert!(matches!(resolve("ltl { X == 1 }"), Ok(Query::Ltl(Ltl::Atom(_), _))));
+    assert!(matches!(resolve("ltl { X X > 1 }"), Ok(Query::Ltl(Ltl::Next(_), _))));
     assert_fails("E<> p U q", Severity::Error, "`U`");
 }
 
@@ -266,10 +206,7 @@ fn other_kinds_of_query_are_refused_by_name() {
         ("dc { not <>([p]) }", "Duration Calculus"),
         ("ltl { [] x < 3 }", "clock constraint within `ltl`"),
         ("ltl { <> deadlock }", "`deadlock` within `ltl`"),
-        (
-            "ltl { forall (i : int[0,64]) <> p == i }",
-            "64 different atoms",
-        ),
+        ("ltl { forall (i : int[0,64]) <> p == i }", "64 different atoms"),
         ("E<> x + y < 3", "arithmetic on clocks"),
         ("E<> x < 1.5", "floating-point"),
         ("sup: x - y", "one fixed clock"),
@@ -294,10 +231,7 @@ fn faults_are_explained() {
         ("p -->[<=q] r", "must be a constant"),
         ("E<> p == 2147483648", "32 bits"),
         ("E<> x' == 0", "only be required by an invariant"),
-        (
-            "E<> (sum (i : int[0,1]) x > i) == 1",
-            "found a clock constraint",
-        ),
+        ("E<> (sum (i : int[0,1]) x > i) == 1", "found a clock constraint"),
     ] {
         assert_fails(text, Severity::Error, message);
     }
@@ -310,22 +244,11 @@ fn a_query_file_has_one_query_on_each_line() {
     let mut sources = Sources::default();
     let file = sources.add("m.q", text);
     let queries = read_query_file(&sources, file).unwrap();
-    let read: Vec<_> = queries
-        .iter()
-        .map(|query| (query.text.as_str(), query.comment.as_deref()))
-        .collect();
-    assert_eq!(
-        read,
-        [("E<> p", None), ("A[] p && q && nope", Some("Två rader"))]
-    );
+    let read: Vec<_> =
+        queries.iter().map(|query| (query.text.as_str(), query.comment.as_deref())).collect();
+    assert_eq!(read, [("E<> p", None), ("A[] p && q && nope", Some("Två rader"))]);
     let span = model().resolve(&queries[1]).unwrap_err()[0].span.unwrap();
-    assert_eq!(
-        sources.position(span),
-        Position {
-            line: 11,
-            column: 12
-        }
-    );
+    assert_eq!(sources.position(span), Position { line: 11, column: 12 });
 }
 
 #[test]

@@ -19,13 +19,7 @@ pub(crate) fn lines(
 ) -> Vec<String> {
     let entries = blocked.iter().map(|blocked| {
         let name = &*network.processes[blocked.process].name;
-        (
-            name,
-            (
-                heading(network, sources, state, blocked),
-                edges(network, sources, blocked),
-            ),
-        )
+        (name, (heading(network, sources, state, blocked), edges(network, sources, blocked)))
     });
     let mut lines = Vec::new();
     for (name, (heading, edges)) in condense(entries) {
@@ -45,10 +39,7 @@ fn heading(network: &Network, sources: &Sources, state: &State, blocked: &Blocke
         Urgency::Committed => ", which is committed",
     };
     if let Some((invariant, span)) = &blocked.time_limit {
-        text += &format!(
-            ", where the invariant `{invariant}` stops time{}",
-            place(sources, *span)
-        );
+        text += &format!(", where the invariant `{invariant}` stops time{}", place(sources, *span));
     }
     if blocked.edges.is_empty() {
         text += ": no edge leaves it";
@@ -62,10 +53,7 @@ fn edges(network: &Network, sources: &Sources, blocked: &Blocked) -> Vec<String>
         let edge = network.edge(*at);
         let target = &network.processes[at.process].locations[edge.target].name;
         let (reason, span) = describe(network, at.process, obstacle);
-        format!(
-            "  -> {target}: {reason}{}",
-            place(sources, span.unwrap_or(edge.span))
-        )
+        format!("  -> {target}: {reason}{}", place(sources, span.unwrap_or(edge.span)))
     });
     let mut lines: Vec<_> = lines.filter(|line| seen.insert(line.clone())).collect();
     if lines.len() > MOST_EDGES + 1 {
@@ -85,35 +73,21 @@ pub(crate) fn describe(
     match obstacle {
         Obstacle::Guard(text, span) => (format!("the guard `{text}` is false"), Some(*span)),
         Obstacle::Invariant(process, text, span) => {
-            let whose = if *process == owner {
-                String::new()
-            } else {
-                format!(" of {}", name(process))
-            };
-            (
-                format!("it would break the invariant `{text}`{whose}"),
-                Some(*span),
-            )
+            let whose =
+                if *process == owner { String::new() } else { format!(" of {}", name(process)) };
+            (format!("it would break the invariant `{text}`{whose}"), Some(*span))
         }
         Obstacle::Range(slot) => {
             let slot = &network.slots[*slot];
-            (
-                format!("`{}` would leave its range {}", slot.name, slot.range),
-                None,
-            )
+            (format!("`{}` would leave its range {}", slot.name, slot.range), None)
         }
-        Obstacle::NoPartner(channel) => (
-            format!(
-                "no partner is ready on `{}`",
-                network.channels[*channel].name
-            ),
-            None,
-        ),
+        Obstacle::NoPartner(channel) => {
+            (format!("no partner is ready on `{}`", network.channels[*channel].name), None)
+        }
         Obstacle::Absent(process) => (format!("{} is not ready to join", name(process)), None),
-        Obstacle::Committed(process) => (
-            format!("{} is committed and must move first", name(process)),
-            None,
-        ),
+        Obstacle::Committed(process) => {
+            (format!("{} is committed and must move first", name(process)), None)
+        }
     }
 }
 
@@ -121,11 +95,6 @@ pub(crate) fn describe(
 fn place(sources: &Sources, span: Span) -> String {
     names::located(span).map_or_else(String::new, |span| {
         let position = sources.position(span);
-        format!(
-            " ({}:{}:{})",
-            sources.file(span.file).name,
-            position.line,
-            position.column
-        )
+        format!(" ({}:{}:{})", sources.file(span.file).name, position.line, position.column)
     })
 }

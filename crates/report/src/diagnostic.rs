@@ -22,29 +22,17 @@ pub fn diagnostic(sources: &Sources, diagnostic: &Diagnostic, style: Style) -> S
         let [before, marked, after] = excerpt(&file.text, span);
         let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
         // The origin is given apart, since the snippet would count columns within the window.
-        let origin = Origin::path(printable(&file.name))
-            .line(position.line)
-            .char_column(position.column);
-        let snippet = Snippet::source(before + &marked + &after)
-            .line_start(position.line)
-            .annotation(mark);
+        let origin =
+            Origin::path(printable(&file.name)).line(position.line).char_column(position.column);
+        let snippet =
+            Snippet::source(before + &marked + &after).line_start(position.line).annotation(mark);
         groups.push(group.element(origin));
         group = Group::with_level(level).element(snippet);
     }
-    for (level, text) in [
-        (Level::NOTE, &diagnostic.context),
-        (Level::HELP, &diagnostic.help),
-    ] {
-        group = group.elements(
-            text.iter()
-                .map(|text| level.clone().message(printable(text))),
-        );
+    for (level, text) in [(Level::NOTE, &diagnostic.context), (Level::HELP, &diagnostic.help)] {
+        group = group.elements(text.iter().map(|text| level.clone().message(printable(text))));
     }
-    let renderer = if style.color {
-        Renderer::styled()
-    } else {
-        Renderer::plain()
-    };
+    let renderer = if style.color { Renderer::styled() } else { Renderer::plain() };
     groups.push(group);
     let text = renderer.render(&groups);
     // Both groups draw the empty margin at which they meet.
@@ -65,18 +53,12 @@ fn excerpt(text: &str, span: Span) -> [String; 3] {
         }
         _ => head.to_owned(),
     };
-    let room = WINDOW
-        .iter()
-        .sum::<usize>()
-        .saturating_sub(before.chars().count());
+    let room = WINDOW.iter().sum::<usize>().saturating_sub(before.chars().count());
     let (marked, after) = match shortened(marked, room.saturating_sub(WINDOW[2]).max(WINDOW[1])) {
         Some(short) => (short, String::new()),
         None => {
             let room = room.saturating_sub(marked.chars().count());
-            (
-                marked.to_owned(),
-                shortened(after, room).unwrap_or_else(|| after.to_owned()),
-            )
+            (marked.to_owned(), shortened(after, room).unwrap_or_else(|| after.to_owned()))
         }
     };
     [before, marked, after].map(|part| printable(&part))

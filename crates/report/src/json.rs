@@ -17,17 +17,8 @@ pub fn write_json(
     outcomes: &[Outcome],
 ) -> io::Result<()> {
     let model = Model { network, sources };
-    let results = outcomes
-        .iter()
-        .map(|outcome| model.result(outcome))
-        .collect();
-    serde_json::to_writer_pretty(
-        &mut *out,
-        &Document {
-            version: 1,
-            results,
-        },
-    )?;
+    let results = outcomes.iter().map(|outcome| model.result(outcome)).collect();
+    serde_json::to_writer_pretty(&mut *out, &Document { version: 1, results })?;
     writeln!(out)
 }
 
@@ -206,9 +197,7 @@ impl<'a> Model<'a> {
             Step {
                 delay: step.delay.to_string(),
                 time: now.to_string(),
-                channel: step
-                    .channel
-                    .map(|channel| &*self.network.channels[channel].name),
+                channel: step.channel.map(|channel| &*self.network.channels[channel].name),
                 edges: step.edges.iter().map(|&at| self.edge(at)).collect(),
                 changes: self.values(&step.changes),
             }
@@ -237,11 +226,7 @@ impl<'a> Model<'a> {
             match *change {
                 Change::Slot(slot, value) => {
                     let slot = &self.network.slots[slot];
-                    let value = if slot.boolean {
-                        (value != 0).into()
-                    } else {
-                        value.into()
-                    };
+                    let value = if slot.boolean { (value != 0).into() } else { value.into() };
                     variables.push((&*slot.name, value));
                 }
                 Change::Clock(clock, value) => {
@@ -249,10 +234,7 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        Values {
-            variables: Named(variables),
-            clocks: Named(clocks),
-        }
+        Values { variables: Named(variables), clocks: Named(clocks) }
     }
 
     fn edge(&self, at: EdgeRef) -> Edge<'a> {
@@ -275,22 +257,10 @@ impl<'a> Model<'a> {
         let processes = |all: &[Blocked]| all.iter().map(|each| self.stuck(each)).collect();
         match end {
             RunEnd::Witness => End::Witness,
-            RunEnd::Deadlock(blocked) => End::Deadlock {
-                processes: processes(blocked),
-            },
-            &RunEnd::Loop {
-                start,
-                periodic,
-                zeno,
-            } => End::Loop {
-                start,
-                periodic,
-                zeno,
-            },
+            RunEnd::Deadlock(blocked) => End::Deadlock { processes: processes(blocked) },
+            &RunEnd::Loop { start, periodic, zeno } => End::Loop { start, periodic, zeno },
             RunEnd::Idle => End::Idle,
-            RunEnd::Stuck(blocked) => End::Timelock {
-                processes: processes(blocked),
-            },
+            RunEnd::Stuck(blocked) => End::Timelock { processes: processes(blocked) },
             RunEnd::Fault(edges, fault) => End::Fault {
                 edges: edges.iter().map(|&at| self.edge(at)).collect(),
                 cause: self.cause(fault.kind.describe(self.network), fault.span),
@@ -308,10 +278,7 @@ impl<'a> Model<'a> {
         });
         Stuck {
             process: &self.network.processes[blocked.process].name,
-            time_limit: blocked
-                .time_limit
-                .clone()
-                .map(|(text, span)| self.cause(text, span)),
+            time_limit: blocked.time_limit.clone().map(|(text, span)| self.cause(text, span)),
             edges: edges.collect(),
         }
     }

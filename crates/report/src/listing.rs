@@ -33,13 +33,8 @@ impl<V: PartialEq> Series<'_, V> {
 /// The text around the numbers in a name, and the numbers.
 fn split_numbers(name: &str) -> (Vec<&[u8]>, Vec<u64>) {
     let (mut stem, mut numbers) = (Vec::new(), Vec::new());
-    for part in name
-        .as_bytes()
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-    {
-        let digits = str::from_utf8(part)
-            .ok()
-            .filter(|_| part[0].is_ascii_digit());
+    for part in name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+        let digits = str::from_utf8(part).ok().filter(|_| part[0].is_ascii_digit());
         match digits.and_then(|digits| digits.parse().ok()) {
             Some(number) => {
                 numbers.push(number);
@@ -69,12 +64,7 @@ pub(crate) fn condense<'a, V: Clone + PartialEq>(
             (series.numbers, series.counter) = (numbers, Some(counter));
         } else {
             *latest = all.len();
-            all.push(Series {
-                names: vec![name],
-                value,
-                numbers,
-                counter: None,
-            });
+            all.push(Series { names: vec![name], value, numbers, counter: None });
         }
         order.push((*latest, all[*latest].names.len() - 1));
     }
@@ -118,35 +108,20 @@ mod tests {
 
     fn names(entries: &str) -> String {
         let entries = entries.split(' ').filter_map(|entry| entry.split_once('='));
-        let names: Vec<_> = condense(entries)
-            .into_iter()
-            .map(|(name, _)| name)
-            .collect();
+        let names: Vec<_> = condense(entries).into_iter().map(|(name, _)| name).collect();
         names.join(", ")
     }
 
     #[test]
     fn a_range_stands_only_for_neighbours_with_one_value() {
-        assert_eq!(
-            names("a[8]=0 a[9]=0 a[10]=0 a[11]=0 a[12]=1"),
-            "a[8] .. a[11], a[12]"
-        );
-        assert_eq!(
-            names("a[1]=0 a[2]=0 a[4]=0 a[5]=0"),
-            "a[1], a[2], a[4], a[5]"
-        );
-        assert_eq!(
-            names("a1_1=0 a1_2=0 a2_2=0 a2_3=0"),
-            "a1_1, a1_2, a2_2, a2_3"
-        );
+        assert_eq!(names("a[8]=0 a[9]=0 a[10]=0 a[11]=0 a[12]=1"), "a[8] .. a[11], a[12]");
+        assert_eq!(names("a[1]=0 a[2]=0 a[4]=0 a[5]=0"), "a[1], a[2], a[4], a[5]");
+        assert_eq!(names("a1_1=0 a1_2=0 a2_2=0 a2_3=0"), "a1_1, a1_2, a2_2, a2_3");
     }
 
     #[test]
     fn the_locals_of_numbered_processes_form_ranges() {
-        assert_eq!(
-            names("P1.a=0 P1.b=1 P2.a=0 P2.b=2 P3.a=0 P4.a=0"),
-            "P1.a .. P4.a, P1.b, P2.b"
-        );
+        assert_eq!(names("P1.a=0 P1.b=1 P2.a=0 P2.b=2 P3.a=0 P4.a=0"), "P1.a .. P4.a, P1.b, P2.b");
     }
 
     #[test]

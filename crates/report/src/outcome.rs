@@ -35,10 +35,8 @@ pub fn write_outcome(
         Verdict::Violated | Verdict::Error(_) => BAD,
         Verdict::Unknown(_) | Verdict::Unsupported(_) => DOUBTFUL,
     };
-    let (word, query) = (
-        style.paint(look, format!("{word:<11}")),
-        style.paint(PLAIN, &outcome.query),
-    );
+    let (word, query) =
+        (style.paint(look, format!("{word:<11}")), style.paint(PLAIN, &outcome.query));
     match effort(&answer.statistics) {
         Some(effort) => writeln!(out, "{word} {query}  {}", style.paint(FAINT, effort))?,
         None => writeln!(out, "{word} {query}")?,
@@ -52,21 +50,16 @@ pub fn write_outcome(
         let text = match extreme {
             Extreme::Empty => format!("{quantity} has no value: no reachable state counts"),
             Extreme::Unbounded if !tight => format!("{quantity} has no known bound"),
-            Extreme::Bound(..) if !tight => format!(
-                "{quantity} {} (safe, but perhaps not tight)",
-                names::bound(extreme)
-            ),
+            Extreme::Bound(..) if !tight => {
+                format!("{quantity} {} (safe, but perhaps not tight)", names::bound(extreme))
+            }
             Extreme::Unbounded => format!("{quantity} is unbounded"),
             Extreme::Bound(..) => format!("{quantity} {}", names::bound(extreme)),
         };
         detail(style.paint(STRONG, text))?;
     }
     for warning in ending::warnings(answer) {
-        detail(format!(
-            "{} {}",
-            style.paint(DOUBTFUL, "warning:"),
-            style.paint(PLAIN, warning)
-        ))?;
+        detail(format!("{} {}", style.paint(DOUBTFUL, "warning:"), style.paint(PLAIN, warning)))?;
     }
     match &answer.evidence {
         Some(run) if show_trace => TraceWriter::new(out, network, sources, run, style).write(),

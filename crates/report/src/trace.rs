@@ -30,11 +30,7 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
         run: &'a Run,
         style: Style,
     ) -> Self {
-        let delays = run
-            .steps
-            .iter()
-            .map(|step| step.delay)
-            .chain([run.final_delay]);
+        let delays = run.steps.iter().map(|step| step.delay).chain([run.final_delay]);
         let widths = delays.scan(Time::ZERO, |now, delay| {
             *now += delay;
             Some(now.to_string().len())
@@ -53,18 +49,11 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
 
     pub fn write(mut self) -> io::Result<()> {
         let run = self.run;
-        writeln!(
-            self.out,
-            "\n{}",
-            self.style.paint(FAINT, self.margin("step", "time"))
-        )?;
+        writeln!(self.out, "\n{}", self.style.paint(FAINT, self.margin("step", "time")))?;
         self.state("start", &run.initial)?;
         for (number, step) in (1_usize..).zip(&run.steps) {
             if matches!(run.end, RunEnd::Loop { start, .. } if start + 1 == number) {
-                self.entry(
-                    "loop",
-                    vec![self.style.paint(STRONG, "the loop starts here")],
-                )?;
+                self.entry("loop", vec![self.style.paint(STRONG, "the loop starts here")])?;
             }
             self.wait(step.delay)?;
             self.entry(&number.to_string(), self.edges(&step.edges, step.channel))?;
@@ -79,11 +68,7 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
         match &run.end {
             RunEnd::Witness => {}
             RunEnd::Deadlock(blocked) => {
-                self.conclude(
-                    BAD,
-                    "deadlock:",
-                    "no move is possible, now or after any delay",
-                )?;
+                self.conclude(BAD, "deadlock:", "no move is possible, now or after any delay")?;
                 self.blocked(blocked)?;
             }
             RunEnd::Stuck(blocked) => {
@@ -94,21 +79,11 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
                 )?;
                 self.blocked(blocked)?;
             }
-            RunEnd::Idle => self.conclude(
-                STRONG,
-                "idle:",
-                "time passes for ever, with no further move",
-            )?,
-            &RunEnd::Loop {
-                start,
-                periodic,
-                zeno,
-            } => {
-                let (look, title) = if zeno {
-                    (BAD, "Zeno loop:")
-                } else {
-                    (STRONG, "loop:")
-                };
+            RunEnd::Idle => {
+                self.conclude(STRONG, "idle:", "time passes for ever, with no further move")?
+            }
+            &RunEnd::Loop { start, periodic, zeno } => {
+                let (look, title) = if zeno { (BAD, "Zeno loop:") } else { (STRONG, "loop:") };
                 self.conclude(
                     look,
                     title,
@@ -132,17 +107,12 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     }
 
     fn margin(&self, label: &str, time: &str) -> String {
-        format!(
-            "  {label:>0$}  {time:>1$}",
-            self.step_width, self.time_width
-        )
+        format!("  {label:>0$}  {time:>1$}", self.step_width, self.time_width)
     }
 
     /// Lines of which the first has `label` and the time beside it.
     fn entry(&mut self, label: &str, lines: Vec<String>) -> io::Result<()> {
-        let margin = self
-            .style
-            .paint(TIME, self.margin(label, &self.now.to_string()));
+        let margin = self.style.paint(TIME, self.margin(label, &self.now.to_string()));
         let mut lines = lines.into_iter();
         writeln!(self.out, "{margin}  {}", lines.next().unwrap_or_default())?;
         lines.try_for_each(|line| self.more(&line))
@@ -162,40 +132,23 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
 
     fn state(&mut self, label: &str, state: &State) -> io::Result<()> {
         let places = condense(names::locations(self.network, state)).into_iter();
-        let mut lines = wrap(
-            places
-                .map(|(process, location)| format!("{process} at {location}"))
-                .collect(),
-        );
+        let mut lines =
+            wrap(places.map(|(process, location)| format!("{process} at {location}")).collect());
         lines.extend(self.values(&names::contents(self.network, state)));
-        self.entry(
-            label,
-            lines
-                .iter()
-                .map(|line| self.style.paint(PLAIN, line))
-                .collect(),
-        )
+        self.entry(label, lines.iter().map(|line| self.style.paint(PLAIN, line)).collect())
     }
 
     fn values(&self, changes: &[Change]) -> Vec<String> {
         let entries = changes.iter().map(|change| match *change {
             Change::Slot(slot, value) => {
                 let slot = &self.network.slots[slot];
-                let text = if slot.boolean {
-                    (value != 0).to_string()
-                } else {
-                    value.to_string()
-                };
+                let text = if slot.boolean { (value != 0).to_string() } else { value.to_string() };
                 (&*slot.name, text)
             }
             Change::Clock(clock, value) => (&*self.network.clocks[clock].name, value.to_string()),
         });
         let entries = condense(entries).into_iter();
-        wrap(
-            entries
-                .map(|(name, value)| format!("{name} = {value}"))
-                .collect(),
-        )
+        wrap(entries.map(|(name, value)| format!("{name} = {value}")).collect())
     }
 
     fn edges(&self, edges: &[EdgeRef], channel: Option<ChannelId>) -> Vec<String> {
@@ -204,10 +157,7 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             let (process, edge) = (&network.processes[at.process], network.edge(at));
             let [source, target] = [edge.source, edge.target].map(|id| &process.locations[id].name);
             let mut text = format!("{source} -> {target}");
-            match (
-                &edge.sync,
-                channel.map(|channel| &network.channels[channel].name),
-            ) {
+            match (&edge.sync, channel.map(|channel| &network.channels[channel].name)) {
                 (Sync::Send(_), Some(channel)) => text += &format!("  {channel}!"),
                 (Sync::Receive(_), Some(channel)) => text += &format!("  {channel}?"),
                 (Sync::Event(event), _) => text += &format!("  @{}", network.events[*event].name),
@@ -217,20 +167,14 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             (&*process.name, text)
         });
         let line = |(name, text)| {
-            format!(
-                "{}: {}",
-                self.style.paint(STRONG, name),
-                self.style.paint(PLAIN, text)
-            )
+            format!("{}: {}", self.style.paint(STRONG, name), self.style.paint(PLAIN, text))
         };
         condense(entries).into_iter().map(line).collect()
     }
 
     fn fault(&mut self, edges: &[EdgeRef], fault: Fault) -> io::Result<()> {
-        let mut error = Diagnostic::error(
-            names::located(fault.span),
-            fault.kind.describe(self.network),
-        );
+        let mut error =
+            Diagnostic::error(names::located(fault.span), fault.kind.describe(self.network));
         if !edges.is_empty() {
             self.entry("fault", self.edges(edges, None))?;
             error = error.within("in the move that follows the last state of the trace");
@@ -238,7 +182,6 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
         let error = error.within("in the last state of the trace");
         writeln!(self.out)?;
         let text = diagnostic(self.sources, &error, self.style);
-        text.lines()
-            .try_for_each(|line| writeln!(self.out, "  {line}"))
+        text.lines().try_for_each(|line| writeln!(self.out, "  {line}"))
     }
 }

@@ -52,11 +52,7 @@ fn network(size: usize) -> Network {
     };
     Network {
         slots: (0..size).map(slot).collect(),
-        clocks: vec![Clock {
-            name: "x".into(),
-            owner: None,
-            span,
-        }],
+        clocks: vec![Clock { name: "x".into(), owner: None, span }],
         channels: vec![Channel {
             name: "go".into(),
             kind: ChannelKind::Broadcast,
@@ -69,10 +65,7 @@ fn network(size: usize) -> Network {
 }
 
 fn edge(process: usize) -> EdgeRef {
-    EdgeRef {
-        process: Id::new(process),
-        edge: Id::new(0),
-    }
+    EdgeRef { process: Id::new(process), edge: Id::new(0) }
 }
 
 fn violation(size: usize, end: RunEnd) -> Outcome {
@@ -91,25 +84,14 @@ fn violation(size: usize, end: RunEnd) -> Outcome {
         delay: Time::new(7, 2),
         edges: (0..size).map(edge).collect(),
         channel: Some(Id::new(0)),
-        changes: vec![
-            Change::Slot(Id::new(0), 1),
-            Change::Clock(Id::new(0), Time::ZERO),
-        ],
+        changes: vec![Change::Slot(Id::new(0), 1), Change::Clock(Id::new(0), Time::ZERO)],
     };
-    let evidence = Some(Run {
-        initial,
-        steps: vec![step],
-        final_delay: Time::new(1, 2),
-        last,
-        end,
-    });
+    let evidence =
+        Some(Run { initial, steps: vec![step], final_delay: Time::new(1, 2), last, end });
     Outcome {
         query: "A[] p".into(),
         quantities: vec![],
-        answer: Answer {
-            evidence,
-            ..Answer::bare(Verdict::Violated)
-        },
+        answer: Answer { evidence, ..Answer::bare(Verdict::Violated) },
     }
 }
 
@@ -125,28 +107,17 @@ fn blocked() -> Vec<Blocked> {
             edges: vec![(edge(0), guard)],
             time_limit: Some(("x <= 4".into(), span("x <= 4"))),
         },
-        Blocked {
-            process: Id::new(1),
-            edges: vec![],
-            time_limit: None,
-        },
+        Blocked { process: Id::new(1), edges: vec![], time_limit: None },
     ]
 }
 
 fn supremum() -> Outcome {
     let mut answer = Answer::bare(Verdict::Satisfied);
-    answer.extremes = vec![
-        Extreme::Bound(Relation::LessOrEqual, 125),
-        Extreme::Unbounded,
-    ];
+    answer.extremes = vec![Extreme::Bound(Relation::LessOrEqual, 125), Extreme::Unbounded];
     answer.warnings = vec!["take care".into()];
     answer.statistics.stored_states = 1_002_003;
     answer.statistics.elapsed = std::time::Duration::from_millis(56);
-    Outcome {
-        query: "sup: z, y".into(),
-        quantities: vec!["z".into(), "y".into()],
-        answer,
-    }
+    Outcome { query: "sup: z, y".into(), quantities: vec!["z".into(), "y".into()], answer }
 }
 
 fn written(write: impl Fn(&mut Vec<u8>, &Sources) -> std::io::Result<()>) -> String {
@@ -188,10 +159,7 @@ violated    A[] p
                on[0] = true, on[1] .. on[199] = false, x = 1/2
 
 ";
-    assert_eq!(
-        text(&network(200), &violation(200, RunEnd::Witness)),
-        expected
-    );
+    assert_eq!(text(&network(200), &violation(200, RunEnd::Witness)), expected);
 }
 
 #[test]
@@ -209,13 +177,8 @@ fn a_deadlock_says_what_blocks_each_process_and_where() {
 
 #[test]
 fn a_fault_is_shown_in_its_source() {
-    let fault = Fault {
-        kind: FaultKind::OutOfRange {
-            slot: Id::new(0),
-            value: 9,
-        },
-        span: span("n = 9"),
-    };
+    let fault =
+        Fault { kind: FaultKind::OutOfRange { slot: Id::new(0), value: 9 }, span: span("n = 9") };
     let expected = "
   fault     4  P1: idle -> busy
 
@@ -225,10 +188,7 @@ fn a_fault_is_shown_in_its_source() {
   3 | n = 9;
     | ^^^^^
 ";
-    let text = text(
-        &network(2),
-        &violation(2, RunEnd::Fault(vec![edge(1)], fault)),
-    );
+    let text = text(&network(2), &violation(2, RunEnd::Fault(vec![edge(1)], fault)));
     assert!(text.contains(expected), "{text}");
 }
 
@@ -238,10 +198,7 @@ fn names_cannot_command_the_terminal() {
     network.processes[0].name = "P\x1b[2J".into();
     network.processes[0].locations[1].name = "\u{9b}".into();
     network.slots[0].name = "\x07".into();
-    let outcome = Outcome {
-        query: "\x1b]0;".into(),
-        ..violation(2, deadlock())
-    };
+    let outcome = Outcome { query: "\x1b]0;".into(), ..violation(2, deadlock()) };
     assert!(!text(&network, &outcome).contains(|c: char| c != '\n' && c.is_control()));
 }
 
@@ -268,10 +225,7 @@ fn json_has_bounds_names_indices_and_exact_times() {
     });
     assert_eq!(trace["steps"], json!([step]));
     assert_eq!(trace["time"], "4");
-    assert_eq!(
-        trace["last"]["locations"],
-        json!({"P0": "busy", "P1": "busy"})
-    );
+    assert_eq!(trace["last"]["locations"], json!({"P0": "busy", "P1": "busy"}));
     let place = json!({"file": "m.xta", "line": 1, "column": 7});
     assert_eq!(trace["end"]["processes"][0]["edges"][0]["source"], place);
 }
@@ -280,14 +234,7 @@ fn json_has_bounds_names_indices_and_exact_times() {
 fn summary(outcome: Outcome) -> (String, serde_json::Value) {
     let (network, outcomes) = (network(2), [outcome]);
     let text = written(|out, sources| {
-        write_outcome(
-            out,
-            &network,
-            sources,
-            &outcomes[0],
-            false,
-            Style::default(),
-        )
+        write_outcome(out, &network, sources, &outcomes[0], false, Style::default())
     });
     let json = written(|out, sources| write_json(out, &network, sources, &outcomes));
     let mut document: serde_json::Value = serde_json::from_str(&json).unwrap();
@@ -295,14 +242,7 @@ fn summary(outcome: Outcome) -> (String, serde_json::Value) {
 }
 
 fn lasso(periodic: bool, zeno: bool) -> Outcome {
-    let mut outcome = violation(
-        2,
-        RunEnd::Loop {
-            start: 1,
-            periodic,
-            zeno,
-        },
-    );
+    let mut outcome = violation(2, RunEnd::Loop { start: 1, periodic, zeno });
     let run = outcome.answer.evidence.as_mut().unwrap();
     run.steps = vec![run.steps[0].clone(); 3];
     run.final_delay = Time::ZERO;

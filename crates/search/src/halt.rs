@@ -61,12 +61,9 @@ impl Halt {
             Self::Abort(Abort::TooManyMoves) => {
                 Verdict::Unknown(format!("one state has more than {} moves", Moves::MAX))
             }
-            Self::Abort(Abort::StaleMeta(slot) | Abort::Unforeseen(slot)) => {
-                internal_error(&format!(
-                    "`{}` took a value that was ruled out",
-                    network.slots[*slot].name
-                ))
-            }
+            Self::Abort(Abort::StaleMeta(slot) | Abort::Unforeseen(slot)) => internal_error(
+                &format!("`{}` took a value that was ruled out", network.slots[*slot].name),
+            ),
         }
     }
 }

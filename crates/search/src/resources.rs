@@ -20,11 +20,7 @@ impl Resources {
     /// The caller's thread is not spare.
     pub(crate) fn new(settings: &Settings) -> Self {
         let spare_threads = AtomicUsize::new(settings.threads.get() - 1);
-        Self {
-            started: Instant::now(),
-            spare_threads,
-            bytes: AtomicU64::new(0),
-        }
+        Self { started: Instant::now(), spare_threads, bytes: AtomicU64::new(0) }
     }
 
     /// The memory that all searches hold.
@@ -33,10 +29,7 @@ impl Resources {
     }
 
     pub(crate) fn holding(&self) -> Holding<'_> {
-        Holding {
-            resources: self,
-            bytes: AtomicU64::new(0),
-        }
+        Holding { resources: self, bytes: AtomicU64::new(0) }
     }
 
     /// Runs `work` on a new thread, if one is spare. A thread that cannot start only costs time.
@@ -51,19 +44,13 @@ impl Resources {
             work();
             self.spare_threads.fetch_add(1, Relaxed);
         };
-        self.spare_threads
-            .fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1))
-            .is_ok()
-            && std::thread::Builder::new()
-                .stack_size(STACK_BYTES)
-                .spawn_scoped(scope, work)
-                .is_ok()
+        self.spare_threads.fetch_update(Relaxed, Relaxed, |spare| spare.checked_sub(1)).is_ok()
+            && std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).is_ok()
     }
 
     /// Lends the caller's thread out, as it is only going to wait; or takes it back.
     pub(crate) fn lend_own_thread(&self, lent: bool) {
-        self.spare_threads
-            .fetch_add(if lent { 1 } else { usize::MAX }, Relaxed);
+        self.spare_threads.fetch_add(if lent { 1 } else { usize::MAX }, Relaxed);
     }
 }
 
@@ -87,9 +74,7 @@ impl Holding<'_> {
 
 impl Drop for Holding<'_> {
     fn drop(&mut self) {
-        self.resources
-            .bytes
-            .fetch_sub(*self.bytes.get_mut(), Relaxed);
+        self.resources.bytes.fetch_sub(*self.bytes.get_mut(), Relaxed);
     }
 }
 
@@ -106,15 +91,9 @@ impl Supervisor for Governor<'_> {
     fn poll(&self) -> Result<(), Abort> {
         if self.monitor.is_interrupted() {
             Err(Abort::Interrupted)
-        } else if self
-            .memory_limit
-            .is_some_and(|limit| self.resources.bytes() > limit)
-        {
+        } else if self.memory_limit.is_some_and(|limit| self.resources.bytes() > limit) {
             Err(Abort::MemoryLimit)
-        } else if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Abort::TimeLimit)
         } else {
             Ok(())

@@ -86,14 +86,9 @@ impl<'a> Session<'a> {
         );
         // The rest of its variable would most likely follow, one new search each.
         let firsts = || self.network.variables.iter().map(|variable| variable.first);
-        let start = firsts()
-            .filter(|&first| first <= slot)
-            .max()
-            .unwrap_or(slot);
-        let end = firsts()
-            .filter(|&first| first > slot)
-            .min()
-            .map_or(self.kept_meta.len(), Id::index);
+        let start = firsts().filter(|&first| first <= slot).max().unwrap_or(slot);
+        let end =
+            firsts().filter(|&first| first > slot).min().map_or(self.kept_meta.len(), Id::index);
         for index in start.index()..end {
             self.kept_meta[index] |= self.network.slots[index].storage == Storage::Meta;
         }
@@ -101,17 +96,8 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn governor(&self) -> Governor<'a> {
-        let Settings {
-            deadline,
-            memory_limit,
-            ..
-        } = self.settings;
-        Governor {
-            monitor: self.monitor,
-            resources: self.resources,
-            deadline,
-            memory_limit,
-        }
+        let Settings { deadline, memory_limit, .. } = self.settings;
+        Governor { monitor: self.monitor, resources: self.resources, deadline, memory_limit }
     }
 
     /// Whether searches may go on.

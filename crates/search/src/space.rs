@@ -42,55 +42,28 @@ impl<'a> Space<'a> {
         let (network, techniques) = (session.network, session.settings.techniques);
         let clocks = network.clocks.len() + extra_clocks.len();
         if clocks > Zone::<i16>::MAX_CLOCKS {
-            return Err(Halt::Unsupported(format!(
-                "more than {} clocks",
-                Zone::<i16>::MAX_CLOCKS
-            )));
+            return Err(Halt::Unsupported(format!("more than {} clocks", Zone::<i16>::MAX_CLOCKS)));
         }
-        let predicates: Vec<&Predicate> = interests
-            .iter()
-            .map(|interest| interest.predicate)
-            .collect();
+        let predicates: Vec<&Predicate> =
+            interests.iter().map(|interest| interest.predicate).collect();
         let ranges = Ranges::new(network, &predicates, techniques.range_analysis);
         let precision = session.precision;
-        let mut bounds = Bounds::new(
-            network,
-            &ranges,
-            interests,
-            precision,
-            techniques.local_bounds,
-        )
-        .map_err(Halt::Unsupported)?;
+        let mut bounds =
+            Bounds::new(network, &ranges, interests, precision, techniques.local_bounds)
+                .map_err(Halt::Unsupported)?;
         bounds.extend(extra_clocks);
         let mut program = Program::new(network, &ranges, |slot| session.keeps(slot));
-        let conditions = predicates
-            .iter()
-            .map(|predicate| program.condition(predicate))
-            .collect();
-        let constants: Vec<i64> = bounds
-            .greatest()
-            .iter()
-            .map(|limit| limit.lower.max(limit.upper))
-            .collect();
-        let copies = ranges
-            .clock_writes()
-            .iter()
-            .filter(|write| !write.from.is_empty());
-        let copies: Vec<ClockId> = copies
-            .flat_map(|write| write.clocks.iter().copied())
-            .collect();
+        let conditions = predicates.iter().map(|predicate| program.condition(predicate)).collect();
+        let constants: Vec<i64> =
+            bounds.greatest().iter().map(|limit| limit.lower.max(limit.upper)).collect();
+        let copies = ranges.clock_writes().iter().filter(|write| !write.from.is_empty());
+        let copies: Vec<ClockId> = copies.flat_map(|write| write.clocks.iter().copied()).collect();
         let magnitude = if techniques.narrow_zones && copies.is_empty() {
             magnitude(&constants, greatest_offset(&ranges), &bounds.diagonals)
         } else {
             i64::MAX
         };
-        tracing::debug!(
-            clocks,
-            ?precision,
-            magnitude,
-            key_words = program.key_words(),
-            "compiled"
-        );
+        tracing::debug!(clocks, ?precision, magnitude, key_words = program.key_words(), "compiled");
         Ok(Self {
             limits: LimitTable::new(&program, &bounds),
             weights: Weights::new(&program),

@@ -50,11 +50,7 @@ pub fn sides(
 pub(crate) fn require(out: &mut Vec<Constraint>, constraint: Constraint) -> bool {
     let holds_at_zero = constraint.bound >= Bound::ZERO;
     let settled = constraint.left == constraint.right
-        || if holds_at_zero {
-            constraint.left == 0
-        } else {
-            constraint.right == 0
-        };
+        || if holds_at_zero { constraint.left == 0 } else { constraint.right == 0 };
     if !settled {
         out.push(constraint);
     }
@@ -64,24 +60,13 @@ pub(crate) fn require(out: &mut Vec<Constraint>, constraint: Constraint) -> bool
 /// The constraint that holds before `resets` exactly if `after` holds after them.
 #[inline]
 pub(crate) fn before(resets: &[Reset], after: Constraint) -> Constraint {
-    resets.iter().rev().fold(
-        after,
-        |Constraint {
-             mut left,
-             mut right,
-             mut bound,
-         },
-         reset| {
-            if left == reset.clock {
-                (left, bound) = (
-                    reset.from,
-                    bound.plus(Bound::weak(-i64::from(reset.offset))),
-                );
-            }
-            if right == reset.clock {
-                (right, bound) = (reset.from, bound.plus(Bound::weak(reset.offset.into())));
-            }
-            Constraint { left, right, bound }
-        },
-    )
+    resets.iter().rev().fold(after, |Constraint { mut left, mut right, mut bound }, reset| {
+        if left == reset.clock {
+            (left, bound) = (reset.from, bound.plus(Bound::weak(-i64::from(reset.offset))));
+        }
+        if right == reset.clock {
+            (right, bound) = (reset.from, bound.plus(Bound::weak(reset.offset.into())));
+        }
+        Constraint { left, right, bound }
+    })
 }

@@ -32,11 +32,7 @@ pub(crate) struct Lead {
 impl Lead {
     #[inline(always)]
     pub(crate) fn is_promising(&self, registers: &[i32], committed: bool) -> bool {
-        (self
-            .ready
-            .wrapping_shr(registers[self.partner as usize] as u32)
-            & 1
-            != 0)
+        (self.ready.wrapping_shr(registers[self.partner as usize] as u32) & 1 != 0)
             & (self.may_be_committed | !committed)
     }
 }
@@ -62,10 +58,7 @@ impl Program<'_> {
     fn index(&mut self, parties: &[Party], participants: &[Participant]) {
         let interaction = self.interactions.len() as u32;
         let readiness = |&(party, participant): &(&Party, &Participant)| {
-            1024 * party.edges.len()
-                / self.network().processes[participant.process]
-                    .locations
-                    .len()
+            1024 * party.edges.len() / self.network().processes[participant.process].locations.len()
         };
         let mut required: Vec<_> = parties.iter().zip(participants).collect();
         required.retain(|(party, _)| party.attendance == Attendance::Required);
@@ -78,19 +71,13 @@ impl Program<'_> {
         let lead = Lead {
             interaction,
             partner: partner.location_register,
-            ready: partner
-                .edges
-                .iter()
-                .fold(0, |ready, &(source, _)| ready | 1 << (source % 64)),
+            ready: partner.edges.iter().fold(0, |ready, &(source, _)| ready | 1 << (source % 64)),
             may_be_committed: edges
                 .any(|&(_, edge)| self.edges[edge as usize].from == Urgency::Committed),
         };
         for &(source, _) in &leader.edges {
             let leads = &mut self.locations[source as usize].leads;
-            if leads
-                .last()
-                .is_none_or(|last| last.interaction != interaction)
-            {
+            if leads.last().is_none_or(|last| last.interaction != interaction) {
                 leads.push(lead);
             }
         }

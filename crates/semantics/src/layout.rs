@@ -25,11 +25,7 @@ impl Layout {
         let bits = |register: usize| {
             let cell = image.cells[register];
             let reach = cell.range.high.abs_diff(cell.range.low);
-            if cell.role == Role::Kept {
-                u32::BITS - reach.leading_zeros()
-            } else {
-                0
-            }
+            if cell.role == Role::Kept { u32::BITS - reach.leading_zeros() } else { 0 }
         };
         let mut widest_first: Vec<usize> =
             (0..image.cells.len()).filter(|&r| bits(r) > 0).collect();
@@ -51,12 +47,7 @@ impl Layout {
             });
             with_room[(room - bits) as usize].push(word);
             let low = image.cells[register].range.low;
-            let field = Field {
-                word,
-                shift: 32 - room,
-                mask: u32::MAX >> (32 - bits),
-                low,
-            };
+            let field = Field { word, shift: 32 - room, mask: u32::MAX >> (32 - bits), low };
             layout.by_register[register] = field;
             layout.by_word.resize(layout.words, Vec::new());
             layout.by_word[word as usize].push((register as Register, field));
@@ -68,12 +59,7 @@ impl Layout {
     /// Writes the value of one register into `key`.
     #[inline(always)]
     pub(crate) fn patch(&self, key: &mut [u32], register: Register, value: i32) {
-        let Field {
-            word,
-            shift,
-            mask,
-            low,
-        } = self.by_register[register as usize];
+        let Field { word, shift, mask, low } = self.by_register[register as usize];
         let word = &mut key[word as usize];
         *word = *word & !(mask << shift) | (value.wrapping_sub(low) as u32 & mask) << shift;
     }
@@ -91,13 +77,7 @@ impl Layout {
     pub(crate) fn unpack(&self, key: &[u32], held: &mut [u32], registers: &mut [i32]) {
         for ((&word, held), fields) in key.iter().zip(held).zip(&self.by_word) {
             if std::mem::replace(held, word) != word {
-                for &(
-                    register,
-                    Field {
-                        shift, mask, low, ..
-                    },
-                ) in fields
-                {
+                for &(register, Field { shift, mask, low, .. }) in fields {
                     registers[register as usize] = low.wrapping_add((word >> shift & mask) as i32);
                 }
             }

@@ -18,10 +18,7 @@ pub(crate) struct Stretch {
 impl Stretch {
     #[inline(always)]
     pub(crate) fn new(range: Range<usize>) -> Self {
-        Self {
-            start: range.start as u32,
-            end: range.end as u32,
-        }
+        Self { start: range.start as u32, end: range.end as u32 }
     }
 
     #[inline(always)]
@@ -166,13 +163,8 @@ impl<'m> Move<'m> {
         let jumps = || self.edges().iter().map(|&edge| program.jump(edge));
         let entered = jumps().flat_map(|jump| program.ceilings(jump.target));
         // Only an assignment that can raise a clock can break the ceiling of a process that stays.
-        let raises = self
-            .resets()
-            .iter()
-            .any(|reset| reset.from != 0 || reset.offset != 0);
-        let stayed = if raises { locations } else { &[] }
-            .iter()
-            .map(|&location| location as u32);
+        let raises = self.resets().iter().any(|reset| reset.from != 0 || reset.offset != 0);
+        let stayed = if raises { locations } else { &[] }.iter().map(|&location| location as u32);
         let stayed = stayed.filter(|&location| jumps().all(|jump| jump.source != location));
         let kept = stayed.flat_map(|location| program.ceilings(location));
         let mut invariants = target.invariant.iter().chain(entered).chain(kept);

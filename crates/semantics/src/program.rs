@@ -176,15 +176,9 @@ impl<'n> Program<'n> {
             let invariant = self.guard(&location.invariant);
             let fixed = invariant.tests.is_empty()
                 && invariant.rest.is_none()
-                && invariant
-                    .constraints
-                    .iter()
-                    .all(|constraint| constraint.right == 0);
-            let (ceilings, invariant) = if fixed {
-                (invariant.constraints, None)
-            } else {
-                (Vec::new(), Some(invariant))
-            };
+                && invariant.constraints.iter().all(|constraint| constraint.right == 0);
+            let (ceilings, invariant) =
+                if fixed { (invariant.constraints, None) } else { (Vec::new(), Some(invariant)) };
             let rates = self.code.rate_code(&location.rates);
             let urgency = location.urgency;
             self.locations.push(Location {
@@ -196,19 +190,10 @@ impl<'n> Program<'n> {
             });
         }
         for index in 0..process.edges.len() {
-            self.add_edge(
-                EdgeRef {
-                    process: id,
-                    edge: EdgeId::new(index),
-                },
-                by_event,
-            );
+            self.add_edge(EdgeRef { process: id, edge: EdgeId::new(index) }, by_event);
         }
         let own = &self.locations[first..];
-        if own
-            .iter()
-            .any(|location| location.invariant.is_some() || location.rates.is_some())
-        {
+        if own.iter().any(|location| location.invariant.is_some() || location.rates.is_some()) {
             self.watchers.push(id.index() as u32);
         }
         if own.iter().any(|location| !location.urgent_sends.is_empty()) {
@@ -242,17 +227,12 @@ impl<'n> Program<'n> {
                     edge: number,
                 });
             }),
-            Sync::Event(event) => by_event
-                .entry((at.process, event))
-                .or_default()
-                .push((source, number)),
+            Sync::Event(event) => {
+                by_event.entry((at.process, event)).or_default().push((source, number))
+            }
         }
         let edge = Edge {
-            jump: Jump {
-                edge: at,
-                source,
-                target,
-            },
+            jump: Jump { edge: at, source, target },
             location_register,
             from: location.urgency,
             to: self.locations[target as usize].urgency,
@@ -267,28 +247,21 @@ impl<'n> Program<'n> {
 
     fn channel(&mut self, place: &Place<ChannelId>) -> (Range<u32>, Option<Code>) {
         let extent = place.extent().expect("the base of a channel is fixed");
-        let code = place
-            .as_fixed()
-            .is_none()
-            .then(|| self.code.address_code(place));
+        let code = place.as_fixed().is_none().then(|| self.code.address_code(place));
         (*extent.start() as u32..*extent.end() as u32 + 1, code)
     }
 
     fn guard(&mut self, conjuncts: &[Conjunct]) -> Guard {
         let mut guard = Guard::default();
-        let simple = conjuncts
-            .iter()
-            .take_while(|conjunct| match &conjunct.test {
-                _ if conjunct.when.is_some() => false,
-                Test::Data(test) => self
-                    .code
-                    .simple_test(test, true)
-                    .map(|test| guard.tests.push(test))
-                    .is_some(),
-                Test::Clock(constraint) => fixed_constraints(constraint)
-                    .map(|fixed| guard.constraints.extend(fixed))
-                    .is_some(),
-            });
+        let simple = conjuncts.iter().take_while(|conjunct| match &conjunct.test {
+            _ if conjunct.when.is_some() => false,
+            Test::Data(test) => {
+                self.code.simple_test(test, true).map(|test| guard.tests.push(test)).is_some()
+            }
+            Test::Clock(constraint) => {
+                fixed_constraints(constraint).map(|fixed| guard.constraints.extend(fixed)).is_some()
+            }
+        });
         let simple = simple.count();
         guard.rest = self.code.guard_code(&conjuncts[simple..]);
         guard
@@ -297,11 +270,8 @@ impl<'n> Program<'n> {
     fn mark_senders_to_committed(&mut self) {
         let is_committed =
             |listener: &Listener| self.edges[listener.edge as usize].from == Urgency::Committed;
-        let heard: Vec<bool> = self
-            .listeners
-            .iter()
-            .map(|all| all.iter().any(is_committed))
-            .collect();
+        let heard: Vec<bool> =
+            self.listeners.iter().map(|all| all.iter().any(is_committed)).collect();
         for edge in &mut self.edges {
             edge.may_meet_committed = edge.channels.clone().any(|channel| heard[channel as usize]);
         }
@@ -311,16 +281,9 @@ impl<'n> Program<'n> {
 /// What `constraint` comes to, if it depends on no data and some valuation meets it.
 fn fixed_constraints(constraint: &ClockConstraint) -> Option<Vec<Constraint>> {
     let clock = clock_number(constraint.clock.as_fixed()?);
-    let minus = constraint
-        .minus
-        .as_ref()
-        .map_or(Some(0), |minus| minus.as_fixed().map(clock_number))?;
-    let mut sides = sides(
-        clock,
-        minus,
-        constraint.relation,
-        constraint.bound.constant()?.into(),
-    );
+    let minus =
+        constraint.minus.as_ref().map_or(Some(0), |minus| minus.as_fixed().map(clock_number))?;
+    let mut sides = sides(clock, minus, constraint.relation, constraint.bound.constant()?.into());
     let mut fixed = Vec::new();
     sides.all(|side| require(&mut fixed, side)).then_some(fixed)
 }

@@ -41,10 +41,7 @@ pub(crate) enum Outcome<T> {
 impl<'p> Stepper<'p> {
     /// A stepper that has yet to [`enter`](Self::enter) a state.
     pub fn new(program: &'p Program<'p>, supervisor: &'p dyn Supervisor) -> Self {
-        let (slots, processes) = (
-            program.network().slots.len(),
-            program.network().processes.len(),
-        );
+        let (slots, processes) = (program.network().slots.len(), program.network().processes.len());
         Self {
             program,
             location_registers: slots..slots + processes,
@@ -62,9 +59,7 @@ impl<'p> Stepper<'p> {
     #[inline]
     pub fn peek(&mut self, key: &[u32]) {
         self.machine.undo();
-        self.program
-            .layout
-            .unpack(key, &mut self.key, &mut self.machine.registers);
+        self.program.layout.unpack(key, &mut self.key, &mut self.machine.registers);
     }
 
     /// Goes to the discrete state with this key.
@@ -119,23 +114,14 @@ impl<'p> Stepper<'p> {
     /// Evaluates `guard`, adding the clock constraints that it reads to those of the machine.
     #[inline(always)]
     fn test(&mut self, guard: &Guard) -> Result<Outcome<i32>, Abort> {
-        if !guard
-            .tests
-            .iter()
-            .all(|test| test.holds(&self.machine.registers))
-        {
+        if !guard.tests.iter().all(|test| test.holds(&self.machine.registers)) {
             return Ok(Outcome::False);
         }
         Stretch::append(&mut self.machine.constraints, &guard.constraints);
-        Ok(
-            match guard
-                .rest
-                .map_or(Ok(Outcome::True(1)), |code| self.run(code))?
-            {
-                Outcome::True(0) => Outcome::False,
-                outcome => outcome,
-            },
-        )
+        Ok(match guard.rest.map_or(Ok(Outcome::True(1)), |code| self.run(code))? {
+            Outcome::True(0) => Outcome::False,
+            outcome => outcome,
+        })
     }
 
     /// Evaluates the guard of `edge` and then its channel, which is the result.
@@ -164,18 +150,9 @@ impl<'p> Stepper<'p> {
             Outcome::True(may_delay) => self.record(channel_priority, may_delay, None, moves),
             Outcome::Invalid(fault) => {
                 // The invariants read on the way to the fault are conditions for reaching it.
-                let (
-                    depth,
-                    Machine {
-                        constraints,
-                        resets,
-                        ..
-                    },
-                ) = (self.guard.len(), &self.machine);
-                if constraints
-                    .iter()
-                    .all(|&read| require(&mut self.guard, before(resets, read)))
-                {
+                let (depth, Machine { constraints, resets, .. }) =
+                    (self.guard.len(), &self.machine);
+                if constraints.iter().all(|&read| require(&mut self.guard, before(resets, read))) {
                     moves.faults.push(fault);
                     self.record(
                         channel_priority,
@@ -188,11 +165,7 @@ impl<'p> Stepper<'p> {
             }
         }
         self.machine.undo();
-        if moves.entries.len() > Moves::MAX {
-            Err(Abort::TooManyMoves)
-        } else {
-            Ok(())
-        }
+        if moves.entries.len() > Moves::MAX { Err(Abort::TooManyMoves) } else { Ok(()) }
     }
 
     /// Runs the updates, moves the processes, and gives whether time may pass afterwards.
@@ -212,8 +185,7 @@ impl<'p> Stepper<'p> {
         let mut timeless = self.timeless;
         for &edge in &self.edges {
             let edge = &program.edges[edge as usize];
-            self.machine
-                .set(edge.location_register, edge.jump.target as i32);
+            self.machine.set(edge.location_register, edge.jump.target as i32);
             timeless += u32::from(edge.to != Urgency::Normal);
             timeless -= u32::from(edge.from != Urgency::Normal);
         }
@@ -319,18 +291,13 @@ impl<'p> Stepper<'p> {
         let key = Stretch::append(&mut moves.words, &self.key);
         for &(register, _) in &machine.journal {
             let value = machine.registers[register as usize];
-            program
-                .layout
-                .patch(&mut moves.words[key.range()], register, value);
+            program.layout.patch(&mut moves.words[key.range()], register, value);
         }
         let process_priority = |&edge: &u32| {
             program.network().processes[program.jump(edge).edge.process.index()].priority
         };
         let priority = match program.is_prioritised() {
-            true => (
-                channel_priority,
-                self.edges.iter().map(process_priority).max().unwrap_or(0),
-            ),
+            true => (channel_priority, self.edges.iter().map(process_priority).max().unwrap_or(0)),
             false => (0, 0),
         };
         moves.entries.push(Entry {

@@ -87,12 +87,7 @@ impl Stepper<'_> {
         self.offers.listing += 1;
         self.offers.constraints.clear();
         self.offers.faults.clear();
-        let round = &mut Round {
-            filter,
-            moves,
-            priority: 0,
-            optional: false,
-        };
+        let round = &mut Round { filter, moves, priority: 0, optional: false };
         for process in 0..program.network().processes.len() {
             let location = &program.locations[self.locations()[process] as usize];
             let free = !self.committed || location.urgency == Urgency::Committed;
@@ -125,10 +120,7 @@ impl Stepper<'_> {
             return Ok(());
         };
         self.offers.clear_groups();
-        let mut chosen = Chosen {
-            meets_committed_rule: !self.committed,
-            fault: None,
-        };
+        let mut chosen = Chosen { meets_committed_rule: !self.committed, fault: None };
         (round.priority, round.optional) = (network.default_priority, false);
         if !edge.channels.is_empty() {
             let channel = offer.channel.unwrap_or(edge.channels.start);
@@ -146,10 +138,8 @@ impl Stepper<'_> {
 
     fn has_committed_listener(&self, sender: &Edge) -> bool {
         let program = self.program;
-        let mut listeners = sender
-            .channels
-            .clone()
-            .flat_map(|channel| &program.listeners[channel as usize]);
+        let mut listeners =
+            sender.channels.clone().flat_map(|channel| &program.listeners[channel as usize]);
         listeners.any(|listener| {
             self.is_at(listener.location_register, listener.source)
                 && program.edges[listener.edge as usize].from == Urgency::Committed
@@ -200,14 +190,7 @@ impl Stepper<'_> {
             return Ok(());
         }
         (round.priority, round.optional) = (program.network().default_priority, false);
-        self.choose(
-            0,
-            Chosen {
-                meets_committed_rule: !self.committed,
-                fault: None,
-            },
-            round,
-        )
+        self.choose(0, Chosen { meets_committed_rule: !self.committed, fault: None }, round)
     }
 
     /// Tries each way for the groups from `group` on to take part.
@@ -241,11 +224,7 @@ impl Stepper<'_> {
         for member in members.clone() {
             self.join(self.offers.partners[member], group + 1, chosen, round)?;
         }
-        if round.optional {
-            self.stay_out(members, group + 1, chosen, round)
-        } else {
-            Ok(())
-        }
+        if round.optional { self.stay_out(members, group + 1, chosen, round) } else { Ok(()) }
     }
 
     fn can_meet_committed_rule(&self, group: usize) -> bool {
@@ -265,10 +244,7 @@ impl Stepper<'_> {
         round: &mut Round<impl ClockFilter>,
     ) -> Result<(), Abort> {
         let depth = self.guard.len();
-        Stretch::append(
-            &mut self.guard,
-            &self.offers.constraints[offer.guard.range()],
-        );
+        Stretch::append(&mut self.guard, &self.offers.constraints[offer.guard.range()]);
         if depth == 0 || round.filter.may_hold(&self.guard, depth) {
             chosen.meets_committed_rule |=
                 self.program.edges[offer.edge as usize].from == Urgency::Committed;
@@ -330,12 +306,10 @@ impl Stepper<'_> {
             }
         };
         let constraints = &self.machine.constraints;
-        Ok(
-            (constraints.is_empty() || filter.may_hold(constraints, 0)).then(|| Offer {
-                edge,
-                channel,
-                guard: Stretch::append(&mut self.offers.constraints, constraints),
-            }),
-        )
+        Ok((constraints.is_empty() || filter.may_hold(constraints, 0)).then(|| Offer {
+            edge,
+            channel,
+            guard: Stretch::append(&mut self.offers.constraints, constraints),
+        }))
     }
 }

@@ -13,25 +13,16 @@ pub fn z3_library() -> Option<PathBuf> {
     let name = format!("{}z3{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
     let mut directories = Vec::from_iter(env::var_os(DIRECTORY_VARIABLE).map(PathBuf::from));
     let mut pkg_config = pkg_config::Config::new();
-    if let Ok(package) = pkg_config
-        .cargo_metadata(false)
-        .env_metadata(false)
-        .probe("z3")
-    {
+    if let Ok(package) = pkg_config.cargo_metadata(false).env_metadata(false).probe("z3") {
         directories.extend(package.link_paths);
     }
     let mut files = directories.iter().map(|directory| directory.join(&name));
-    files
-        .find(|file| file.is_file())
-        .or_else(|| known_to_compiler(&name))
+    files.find(|file| file.is_file()).or_else(|| known_to_compiler(&name))
 }
 
 fn known_to_compiler(name: &str) -> Option<PathBuf> {
     let mut compiler = Command::new("cc");
-    let answer = compiler
-        .arg(format!("-print-file-name={name}"))
-        .output()
-        .ok()?;
+    let answer = compiler.arg(format!("-print-file-name={name}")).output().ok()?;
     // It repeats the bare name of a file that it does not know.
     let path = PathBuf::from(String::from_utf8(answer.stdout).ok()?.trim_end());
     path.is_absolute().then_some(path)

@@ -12,11 +12,7 @@ In a checkout, `cargo xtask verify-all` and `cargo xtask test` fetch a copy of t
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(load_on_demand)");
-    for variable in [
-        locate::DIRECTORY_VARIABLE,
-        "Z3_NO_PKG_CONFIG",
-        "PKG_CONFIG_PATH",
-    ] {
+    for variable in [locate::DIRECTORY_VARIABLE, "Z3_NO_PKG_CONFIG", "PKG_CONFIG_PATH"] {
         println!("cargo::rerun-if-env-changed={variable}");
     }
     // The search knows the habits of a Unix that builds for itself. Elsewhere the linker speaks.
@@ -26,9 +22,7 @@ fn main() {
     }
     // Without links, it is the file that a machine without the development package has too.
     let Some(library) = locate::z3_library().and_then(|path| path.canonicalize().ok()) else {
-        return MISSING
-            .lines()
-            .for_each(|line| println!("cargo::error={line}"));
+        return MISSING.lines().for_each(|line| println!("cargo::error={line}"));
     };
     println!("cargo::rerun-if-changed={}", library.display());
     if cfg!(target_os = "linux") {

@@ -24,8 +24,6 @@ impl LinearSolver for Z3 {
             return Solution::Unknown(format!("Z3 cannot be loaded: {reason}"));
         }
         // In a context of its own, so that neither an interruption nor earlier work affects a call.
-        z3::with_z3_config(&z3::Config::new(), || {
-            linear::solve(variables, constraints, timeout)
-        })
+        z3::with_z3_config(&z3::Config::new(), || linear::solve(variables, constraints, timeout))
     }
 }

@@ -17,9 +17,7 @@ const ANY_EFFORT: u32 = 0;
 /// Prefers whole numbers, which are easier to read, where they are quick to find.
 pub(crate) fn solve(variables: usize, constraints: &[Linear], timeout: Duration) -> Solution {
     let start = Instant::now();
-    let unknowns: Vec<Real> = (0..variables)
-        .map(|n| Real::new_const(format!("x{n}")))
-        .collect();
+    let unknowns: Vec<Real> = (0..variables).map(|n| Real::new_const(format!("x{n}"))).collect();
     let mut facts: Vec<Bool> = constraints.iter().map(|it| fact(it, &unknowns)).collect();
     let any = decide(&facts, &unknowns, timeout, ANY_EFFORT);
     if !matches!(&any, Solution::Found(values) if !values.iter().all(Time::is_integer)) {
@@ -37,12 +35,7 @@ fn fact(constraint: &Linear, unknowns: &[Real]) -> Bool {
     let term =
         |&(factor, variable): &(i64, usize)| Real::mul(&[&number(factor), &unknowns[variable]]);
     // Z3 has no empty sum.
-    let terms: Vec<Real> = constraint
-        .terms
-        .iter()
-        .map(term)
-        .chain([number(0)])
-        .collect();
+    let terms: Vec<Real> = constraint.terms.iter().map(term).chain([number(0)]).collect();
     let (sum, bound) = (Real::add(&terms), number(constraint.bound));
     match constraint.relation {
         Relation::Less => sum.lt(bound),
@@ -86,10 +79,8 @@ fn rational(numeral: &str) -> Option<Time> {
     let bare = numeral.replace(['(', ')', '/', '-'], " ");
     let integer = |word: &str| word.strip_suffix(".0")?.parse::<i128>().ok();
     let mut words = bare.split_whitespace();
-    let (numerator, denominator) = (
-        integer(words.next()?)?,
-        words.next().map_or(Some(1), integer)?,
-    );
+    let (numerator, denominator) =
+        (integer(words.next()?)?, words.next().map_or(Some(1), integer)?);
     let sign = if numeral.contains('-') { -1 } else { 1 };
     Some(Time::new(sign * numerator, denominator))
 }

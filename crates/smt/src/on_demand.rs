@@ -21,9 +21,7 @@ pub(crate) fn load() -> Result<(), &'static String> {
 
 fn functions() -> Result<&'static Functions, &'static String> {
     static FUNCTIONS: OnceLock<Result<Functions, String>> = OnceLock::new();
-    FUNCTIONS
-        .get_or_init(|| Functions::of(Library::find()?))
-        .as_ref()
+    FUNCTIONS.get_or_init(|| Functions::of(Library::find()?)).as_ref()
 }
 
 /// A handle for `dlsym`, which is never closed.

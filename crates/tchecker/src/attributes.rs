@@ -24,10 +24,7 @@ pub(crate) fn values<'a>(
     attributes: &[Attribute<'a>],
     key: &str,
 ) -> impl Iterator<Item = Text<'a>> {
-    attributes
-        .iter()
-        .filter(move |each| each.key.source == key)
-        .map(|each| each.value)
+    attributes.iter().filter(move |each| each.key.source == key).map(|each| each.value)
 }
 
 impl<'a> Builder<'a> {
@@ -43,16 +40,12 @@ impl<'a> Builder<'a> {
                         key.source
                     );
                     let help = did_you_mean(key.source, known.iter().copied());
-                    self.warnings
-                        .push(Diagnostic::warning(key.span(), message).with_help(help));
+                    self.warnings.push(Diagnostic::warning(key.span(), message).with_help(help));
                 }
             } else if FLAGS.contains(&key.source) && !value.source.is_empty() {
-                let message = format!(
-                    "`{}` takes no value, and applies whatever this says",
-                    key.source
-                );
-                self.warnings
-                    .push(Diagnostic::warning(value.span(), message));
+                let message =
+                    format!("`{}` takes no value, and applies whatever this says", key.source);
+                self.warnings.push(Diagnostic::warning(value.span(), message));
             }
         }
     }
@@ -87,8 +80,7 @@ impl<'a> Builder<'a> {
                 if places.is_empty() && self.variables.contains(label) {
                     let message =
                         format!("the label `{label}` hides the variable of that name from queries");
-                    self.warnings
-                        .push(Diagnostic::warning(list.span(), message));
+                    self.warnings.push(Diagnostic::warning(list.span(), message));
                 }
                 places.push(here.clone());
             }
@@ -102,21 +94,17 @@ impl<'a> Builder<'a> {
         attributes: &[Attribute<'a>],
         title: impl Fn() -> String,
     ) {
-        edge.guard = self.guard(values(attributes, "provided"), || {
-            format!("in the guard of `{}`", title())
-        });
+        edge.guard =
+            self.guard(values(attributes, "provided"), || format!("in the guard of `{}`", title()));
         let update = self.variables.scoped(|variables| {
             values(attributes, "do").try_for_each(|text| {
-                edge.update.extend(statement::sequence(
-                    variables,
-                    &text.parse_code(Rule::program)?,
-                )?);
+                edge.update
+                    .extend(statement::sequence(variables, &text.parse_code(Rule::program)?)?);
                 Ok::<_, Diagnostic>(())
             })
         });
         if let Err(error) = update {
-            self.errors
-                .push(error.within(format!("in the update of `{}`", title())));
+            self.errors.push(error.within(format!("in the update of `{}`", title())));
         }
     }
 
@@ -130,8 +118,7 @@ impl<'a> Builder<'a> {
             guard.extend(Lowering::new(&self.variables).guard(&text.parse_code(Rule::condition)?)?);
             Ok::<_, Diagnostic>(())
         });
-        self.errors
-            .extend(lowered.err().map(|error| error.within(context())));
+        self.errors.extend(lowered.err().map(|error| error.within(context())));
         guard
     }
 }

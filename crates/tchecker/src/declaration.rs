@@ -74,15 +74,9 @@ fn declaration<'a>(node: &Node<'a>) -> Declaration<'a> {
     let head = parts.required();
     let attributes = parts.flat_map(|list| list.parts()).map(|attribute| {
         let mut parts = attribute.parts();
-        Attribute {
-            key: parts.required().text(),
-            value: parts.required().text(),
-        }
+        Attribute { key: parts.required().text(), value: parts.required().text() }
     });
-    Declaration {
-        head,
-        attributes: attributes.collect(),
-    }
+    Declaration { head, attributes: attributes.collect() }
 }
 
 impl<'a> File<'a> {
@@ -90,21 +84,15 @@ impl<'a> File<'a> {
     fn recover(&mut self, rest: Text<'a>, error: Diagnostic) -> usize {
         let source = rest.source;
         let find = |from: usize, marks: &[char]| {
-            source[from..]
-                .find(marks)
-                .map_or(source.len(), |at| from + at)
+            source[from..].find(marks).map_or(source.len(), |at| from + at)
         };
         let head_end = find(0, &['{', '#', '\r', '\n']);
-        self.doubtful
-            .extend(source[..head_end].split(|c| !is_name_part(c)));
+        self.doubtful.extend(source[..head_end].split(|c| !is_name_part(c)));
         let keyword = rest.first_token();
         let mut error = match FORMS.iter().find(|(word, _)| *word == keyword.source) {
             Some((word, form)) => error.with_help(format!("the form is `{word}:{form}`")),
             None => keyword
-                .error(format!(
-                    "expected a declaration, found `{}`",
-                    keyword.source
-                ))
+                .error(format!("expected a declaration, found `{}`", keyword.source))
                 .with_help(did_you_mean(keyword.source, FORMS.map(|(word, _)| word))),
         };
         let mut last = head_end;
@@ -113,9 +101,7 @@ impl<'a> File<'a> {
             if source[brace..].starts_with('}') {
                 last = brace;
             } else {
-                error = rest
-                    .slice(head_end..head_end + 1)
-                    .error("this `{` is not closed");
+                error = rest.slice(head_end..head_end + 1).error("this `{` is not closed");
             }
         }
         self.errors.push(error);

@@ -63,10 +63,7 @@ pub(crate) struct Lowering<'v, 'a> {
 
 impl<'v, 'a> Lowering<'v, 'a> {
     pub fn new(variables: &'v Variables<'a>) -> Self {
-        Self {
-            variables,
-            depth: 0,
-        }
+        Self { variables, depth: 0 }
     }
 
     pub fn guard(self, node: &Node) -> Result<Guard, Diagnostic> {
@@ -98,9 +95,7 @@ impl<'v, 'a> Lowering<'v, 'a> {
     fn deeper(self, levels: usize, node: &Node) -> Result<Self, Diagnostic> {
         let depth = self.depth + levels;
         if depth > MOST_DEPTH {
-            return Err(node
-                .text()
-                .error("this expression is too long or too deeply nested"));
+            return Err(node.text().error("this expression is too long or too deeply nested"));
         }
         Ok(Self { depth, ..self })
     }
@@ -132,11 +127,8 @@ impl<'v, 'a> Lowering<'v, 'a> {
     }
 
     fn conditional(self, parts: &[Node]) -> Result<Value, Diagnostic> {
-        let [condition, then, otherwise] = [
-            self.integer(&parts[0])?,
-            self.integer(&parts[1])?,
-            self.integer(&parts[2])?,
-        ];
+        let [condition, then, otherwise] =
+            [self.integer(&parts[0])?, self.integer(&parts[1])?, self.integer(&parts[2])?];
         Ok(Value::Integer(match condition.constant() {
             Some(0) => otherwise,
             Some(_) => then,
@@ -153,14 +145,9 @@ impl<'v, 'a> Lowering<'v, 'a> {
         Ok(Value::Conjuncts(match parts {
             [left, _, right] => vec![test(self.value(left)?, 1, self.value(right)?)?],
             [left, first, middle, second, right] if rises(first) && rises(second) => {
-                let (left, middle) = (
-                    self.value(left)?,
-                    self.deeper(CHAIN_DEPTH, middle)?.value(middle)?,
-                );
-                vec![
-                    test(left, 1, middle.clone())?,
-                    test(middle, 3, self.value(right)?)?,
-                ]
+                let (left, middle) =
+                    (self.value(left)?, self.deeper(CHAIN_DEPTH, middle)?.value(middle)?);
+                vec![test(left, 1, middle.clone())?, test(middle, 3, self.value(right)?)?]
             }
             _ => {
                 return Err(parts[3]
@@ -172,65 +159,38 @@ impl<'v, 'a> Lowering<'v, 'a> {
 
     fn prefixed(self, parts: &[Node]) -> Result<Value, Diagnostic> {
         let (operators, operand) = (&parts[..parts.len() - 1], &parts[parts.len() - 1]);
-        operators
-            .iter()
-            .rev()
-            .try_fold(self.value(operand)?, |value, operator| {
-                let text = operator.through(operand);
-                let op = if operator.rule() == Rule::not {
-                    UnaryOp::Not
-                } else {
-                    UnaryOp::Negate
-                };
-                if op == UnaryOp::Not
-                    && let Value::Conjuncts(conjuncts) = &value
-                    && let [
-                        Conjunct {
-                            test: Test::Clock(constraint),
-                            ..
-                        },
-                    ] = &conjuncts[..]
-                {
-                    let relation =
-                        opposite(constraint.relation).ok_or_else(|| unequal_clock(text))?;
-                    let test = Test::Clock(ClockConstraint {
-                        relation,
-                        ..constraint.clone()
-                    });
-                    return Ok(Value::Conjuncts(vec![conjunct(test, text)]));
-                }
-                Ok(Value::Integer(Expr::unary(
-                    op,
-                    value.into_integer(operand.text())?,
-                    text.span(),
-                )))
-            })
+        operators.iter().rev().try_fold(self.value(operand)?, |value, operator| {
+            let text = operator.through(operand);
+            let op = if operator.rule() == Rule::not { UnaryOp::Not } else { UnaryOp::Negate };
+            if op == UnaryOp::Not
+                && let Value::Conjuncts(conjuncts) = &value
+                && let [Conjunct { test: Test::Clock(constraint), .. }] = &conjuncts[..]
+            {
+                let relation = opposite(constraint.relation).ok_or_else(|| unequal_clock(text))?;
+                let test = Test::Clock(ClockConstraint { relation, ..constraint.clone() });
+                return Ok(Value::Conjuncts(vec![conjunct(test, text)]));
+            }
+            Ok(Value::Integer(Expr::unary(op, value.into_integer(operand.text())?, text.span())))
+        })
     }
 
     fn arithmetic(self, parts: &[Node]) -> Result<Value, Diagnostic> {
-        parts[1..]
-            .chunks(2)
-            .try_fold(self.value(&parts[0])?, |left, pair| {
-                let op = match pair[0].text().source {
-                    "+" => BinaryOp::Add,
-                    "-" => BinaryOp::Subtract,
-                    "*" => BinaryOp::Multiply,
-                    "/" => BinaryOp::Divide,
-                    _ => BinaryOp::Remainder,
-                };
-                combine(left, op, self.value(&pair[1])?, parts[0].through(&pair[1]))
-            })
+        parts[1..].chunks(2).try_fold(self.value(&parts[0])?, |left, pair| {
+            let op = match pair[0].text().source {
+                "+" => BinaryOp::Add,
+                "-" => BinaryOp::Subtract,
+                "*" => BinaryOp::Multiply,
+                "/" => BinaryOp::Divide,
+                _ => BinaryOp::Remainder,
+            };
+            combine(left, op, self.value(&pair[1])?, parts[0].through(&pair[1]))
+        })
     }
 }
 
 fn conjunct(test: Test, text: Text) -> Conjunct {
     let words: Vec<_> = text.source.split_whitespace().collect();
-    Conjunct {
-        when: None,
-        test,
-        text: words.join(" "),
-        span: text.span(),
-    }
+    Conjunct { when: None, test, text: words.join(" "), span: text.span() }
 }
 
 /// A constant index outside the array stays, to be a fault if it is ever reached.
@@ -239,12 +199,7 @@ fn element<I: Id>(first: I, array: Array, value: Expr, text: Text) -> Place<I> {
     match value.constant() {
         Some(index) if range.contains(index) => Place::fixed(first.plus(index as usize)),
         _ => Place {
-            indices: vec![Index {
-                value,
-                range,
-                stride: 1,
-                span: text.span(),
-            }],
+            indices: vec![Index { value, range, stride: 1, span: text.span() }],
             ..Place::fixed(first)
         },
     }
@@ -275,10 +230,7 @@ fn compare(left: Value, symbol: &str, right: Value, text: Text) -> Result<Test, 
         "<" => (BinaryOp::Less, Some((Less, Greater))),
         "<=" => (BinaryOp::LessOrEqual, Some((LessOrEqual, GreaterOrEqual))),
         "==" => (BinaryOp::Equal, Some((Equal, Equal))),
-        ">=" => (
-            BinaryOp::GreaterOrEqual,
-            Some((GreaterOrEqual, LessOrEqual)),
-        ),
+        ">=" => (BinaryOp::GreaterOrEqual, Some((GreaterOrEqual, LessOrEqual))),
         ">" => (BinaryOp::Greater, Some((Greater, Less))),
         _ => (BinaryOp::NotEqual, None),
     };
@@ -299,12 +251,7 @@ fn compare(left: Value, symbol: &str, right: Value, text: Text) -> Result<Test, 
     };
     let (written, mirrored) = relations.ok_or_else(|| unequal_clock(text))?;
     let relation = if swapped { mirrored } else { written };
-    Ok(Test::Clock(ClockConstraint {
-        clock,
-        minus,
-        relation,
-        bound,
-    }))
+    Ok(Test::Clock(ClockConstraint { clock, minus, relation, bound }))
 }
 
 fn opposite(relation: Relation) -> Option<Relation> {

@@ -32,18 +32,13 @@ pub fn load(
     });
     errors.extend(read.errors);
     errors.extend(definitions.iter().map(|definition| {
-        let message = format!(
-            "cannot define `{}`: a TChecker model has no constants",
-            definition.name
-        );
+        let message =
+            format!("cannot define `{}`: a TChecker model has no constants", definition.name);
         Diagnostic::error(None, message)
     }));
     errors.append(&mut model.diagnostics);
     errors.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
-    if errors
-        .iter()
-        .any(|diagnostic| diagnostic.severity == Severity::Error)
-    {
+    if errors.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Err(errors);
     }
     model.diagnostics = errors;

@@ -59,18 +59,11 @@ fn assignment(variables: &Variables, node: &Node) -> Result<Statement, Diagnosti
         Value::Clock(from) => (Some(from), Expr::Const(0)),
         Value::Shifted(from, value) => (Some(from), value),
         Value::Difference(..) => {
-            return Err(source
-                .text()
-                .error("a clock can be set only to `n`, `y` or `y + n`"));
+            return Err(source.text().error("a clock can be set only to `n`, `y` or `y + n`"));
         }
         other => (None, other.into_integer(source.text())?),
     };
-    Ok(Statement::SetClock(Box::new(SetClock {
-        clock,
-        from,
-        value,
-        span: node.text().span(),
-    })))
+    Ok(Statement::SetClock(Box::new(SetClock { clock, from, value, span: node.text().span() })))
 }
 
 fn local<'a>(variables: &mut Variables<'a>, node: &Node<'a>) -> Result<Vec<Statement>, Diagnostic> {
@@ -89,18 +82,10 @@ fn local<'a>(variables: &mut Variables<'a>, node: &Node<'a>) -> Result<Vec<State
     };
     let first = variables.declare_local(name, len, size)?;
     let slots = (0..len as usize).map(|offset| Place::fixed(first.plus(offset)));
-    Ok(slots
-        .map(|slot| store(slot, value.clone(), node.text()))
-        .collect())
+    Ok(slots.map(|slot| store(slot, value.clone(), node.text())).collect())
 }
 
 fn store(target: Place<SlotId>, value: Expr, text: Text) -> Statement {
-    let assignment = Assignment {
-        target,
-        op: None,
-        value,
-        yields: Yield::New,
-        span: text.span(),
-    };
+    let assignment = Assignment { target, op: None, value, yields: Yield::New, span: text.span() };
     Statement::Eval(Expr::Assign(Box::new(assignment)))
 }

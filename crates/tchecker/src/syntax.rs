@@ -22,11 +22,7 @@ pub(crate) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn whole(sources: &'a Sources, file: FileId) -> Self {
-        Self {
-            source: &sources.file(file).text,
-            file,
-            offset: 0,
-        }
+        Self { source: &sources.file(file).text, file, offset: 0 }
     }
 
     pub fn span(self) -> Span {
@@ -34,11 +30,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn slice(self, range: std::ops::Range<usize>) -> Self {
-        Self {
-            offset: self.offset + range.start,
-            source: &self.source[range],
-            ..self
-        }
+        Self { offset: self.offset + range.start, source: &self.source[range], ..self }
     }
 
     pub fn after(self, len: usize) -> Self {
@@ -52,15 +44,8 @@ impl<'a> Text<'a> {
 
     /// The word or the single character that it starts with, unless its line ends there.
     pub fn first_token(self) -> Self {
-        let word = self
-            .source
-            .find(|c| !is_name_part(c))
-            .unwrap_or(self.source.len());
-        let other = self
-            .source
-            .chars()
-            .next()
-            .filter(|c| !matches!(c, '\r' | '\n'));
+        let word = self.source.find(|c| !is_name_part(c)).unwrap_or(self.source.len());
+        let other = self.source.chars().next().filter(|c| !matches!(c, '\r' | '\n'));
         self.slice(0..word.max(other.map_or(0, char::len_utf8)))
     }
 
@@ -69,18 +54,14 @@ impl<'a> Text<'a> {
     }
 
     pub fn integer(self) -> Result<i32, Diagnostic> {
-        self.source
-            .parse()
-            .map_err(|_| self.error("this number does not fit in 32 bits"))
+        self.source.parse().map_err(|_| self.error("this number does not fit in 32 bits"))
     }
 
     /// The longest start of the text that is a `rule`.
     pub fn parse(self, rule: Rule) -> Result<Node<'a>, Diagnostic> {
         match Grammar::parse(rule, self.source) {
             Ok(mut pairs) => {
-                let pair = pairs
-                    .next()
-                    .expect("a rule that is not silent gives a pair");
+                let pair = pairs.next().expect("a rule that is not silent gives a pair");
                 Ok(Node { pair, within: self })
             }
             Err(error) => {
@@ -107,15 +88,8 @@ impl<'a> Text<'a> {
         while !rest.source.is_empty() {
             let token = rest.first_token();
             // The `if` of `(if … else …)` has no `end`, and its bracket counts already.
-            let is_term = || {
-                self.source[..token.offset - self.offset]
-                    .trim_end()
-                    .ends_with('(')
-            };
-            match token
-                .source
-                .trim_start_matches(|c: char| c.is_ascii_digit())
-            {
+            let is_term = || self.source[..token.offset - self.offset].trim_end().ends_with('(');
+            match token.source.trim_start_matches(|c: char| c.is_ascii_digit()) {
                 "if" if is_term() => {}
                 "(" | "[" | "if" | "while" => depth += 1,
                 ")" | "]" | "end" => depth = depth.saturating_sub(1),
@@ -158,17 +132,12 @@ impl<'a> Node<'a> {
 
     /// From its start to the end of `last`, which was parsed with it.
     pub fn through(&self, last: &Self) -> Text<'a> {
-        self.within
-            .slice(self.pair.as_span().start()..last.pair.as_span().end())
-            .trim()
+        self.within.slice(self.pair.as_span().start()..last.pair.as_span().end()).trim()
     }
 
     /// Its children, without punctuation.
     pub fn parts(&self) -> Parts<'a> {
-        Parts {
-            pairs: self.pair.clone().into_inner(),
-            within: self.within,
-        }
+        Parts { pairs: self.pair.clone().into_inner(), within: self.within }
     }
 }
 
@@ -190,13 +159,8 @@ impl<'a> Iterator for Parts<'a> {
     type Item = Node<'a>;
 
     fn next(&mut self) -> Option<Node<'a>> {
-        let pair = self
-            .pairs
-            .find(|pair| punctuation(pair.as_rule()).is_none())?;
-        Some(Node {
-            pair,
-            within: self.within,
-        })
+        let pair = self.pairs.find(|pair| punctuation(pair.as_rule()).is_none())?;
+        Some(Node { pair, within: self.within })
     }
 }
 

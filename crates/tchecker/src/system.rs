@@ -108,9 +108,7 @@ impl<'a> Builder<'a> {
 
     fn declare_event(&mut self, name: Text<'a>) -> Result<(), Diagnostic> {
         self.events.declare("event", name)?;
-        self.network().events.push(Event {
-            name: name.source.to_owned(),
-        });
+        self.network().events.push(Event { name: name.source.to_owned() });
         Ok(())
     }
 
@@ -123,9 +121,7 @@ impl<'a> Builder<'a> {
         self.add_labels(attributes, &Expr::At(process, id));
         let process = &mut self.network().processes[process];
         process.locations.push(location);
-        process
-            .initial
-            .extend(values(attributes, "initial").next().map(|_| id));
+        process.initial.extend(values(attributes, "initial").next().map(|_| id));
         Ok(())
     }
 
@@ -141,21 +137,11 @@ impl<'a> Builder<'a> {
             }
             let weak = parts.next().is_some();
             *self.synchronous.entry((process, event)).or_default() |= weak;
-            let attendance = if weak {
-                Attendance::IfPresent
-            } else {
-                Attendance::Required
-            };
-            participants.push(Participant {
-                process,
-                event,
-                attendance,
-            });
+            let attendance = if weak { Attendance::IfPresent } else { Attendance::Required };
+            participants.push(Participant { process, event, attendance });
         }
         let span = head.text().span();
-        self.network()
-            .interactions
-            .push(Interaction { participants, span });
+        self.network().interactions.push(Interaction { participants, span });
         Ok(())
     }
 
@@ -201,12 +187,9 @@ impl<'a> Builder<'a> {
     fn check_starts(&mut self) {
         let processes = &self.variables.network.processes;
         if processes.is_empty() {
-            self.errors
-                .push(Diagnostic::error(None, "the model declares no process"));
+            self.errors.push(Diagnostic::error(None, "the model declares no process"));
         }
-        let lost = processes
-            .iter()
-            .filter(|process| process.initial.is_empty());
+        let lost = processes.iter().filter(|process| process.initial.is_empty());
         self.errors.extend(lost.take(MOST_ERRORS).map(|process| {
             let message = format!("the process `{}` has no initial location", process.name);
             Diagnostic::error(process.span, message)
@@ -220,8 +203,7 @@ impl<'a> Builder<'a> {
             for (id, process) in self.variables.network.processes() {
                 scope.add_process(id, process);
             }
-            self.variables
-                .export(&mut scope, |name| self.labels.contains_key(name));
+            self.variables.export(&mut scope, |name| self.labels.contains_key(name));
             for (label, places) in self.labels {
                 scope.add_proposition(label, Expr::Or(places));
             }

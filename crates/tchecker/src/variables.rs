@@ -58,12 +58,7 @@ impl<'a> Variables<'a> {
         let mut parts = head.parts();
         let (size, name) = (parts.required().text(), parts.required().text());
         let first = self.network.clocks.len();
-        let len = self.name_array(
-            name,
-            First::Clock(ClockId::new(first)),
-            size.integer(),
-            size,
-        )?;
+        let len = self.name_array(name, First::Clock(ClockId::new(first)), size.integer(), size)?;
         let clocks = element_names(name.source, len).map(|element| Clock {
             name: element,
             owner: None,
@@ -78,10 +73,7 @@ impl<'a> Variables<'a> {
         let [size, low, high, start, name] = [(); 5].map(|()| parts.required().text());
         let first = SlotId::new(self.network.slots.len());
         let len = self.name_array(name, First::Slot(first), size.integer(), size)?;
-        let (range, initial) = (
-            Interval::new(low.integer()?, high.integer()?),
-            start.integer()?,
-        );
+        let (range, initial) = (Interval::new(low.integer()?, high.integer()?), start.integer()?);
         if range.count() == 0 {
             return Err(high.error(format!("the range {range} of `{}` is empty", name.source)));
         }
@@ -97,14 +89,7 @@ impl<'a> Variables<'a> {
         self.network.variables.push(Variable {
             name: name.source.to_owned(),
             owner: None,
-            ty: if len == 1 {
-                element
-            } else {
-                Type::Array {
-                    index,
-                    element: Box::new(element),
-                }
-            },
+            ty: if len == 1 { element } else { Type::Array { index, element: Box::new(element) } },
             first,
             span: name.span(),
         });
@@ -157,10 +142,7 @@ impl<'a> Variables<'a> {
         size: Text,
     ) -> Result<u32, Diagnostic> {
         if self.contains(name.source) {
-            return Err(name.error(format!(
-                "the variable `{}` is declared already",
-                name.source
-            )));
+            return Err(name.error(format!("the variable `{}` is declared already", name.source)));
         }
         let (used, most, what) = match first {
             First::Slot(slot) => (slot.index(), MOST_SLOTS, "integers"),
@@ -173,23 +155,13 @@ impl<'a> Variables<'a> {
             }
             Ok(len) => Ok(len),
         });
-        self.by_name.insert(
-            name.source,
-            Array {
-                first,
-                len: *len.as_ref().unwrap_or(&1),
-            },
-        );
+        self.by_name.insert(name.source, Array { first, len: *len.as_ref().unwrap_or(&1) });
         self.order.push(name.source);
         len
     }
 
     fn add_slots(&mut self, name: &str, len: u32, range: Interval, initial: i32, storage: Storage) {
-        let overflow = if storage == Storage::State {
-            Overflow::Disable
-        } else {
-            Overflow::Fault
-        };
+        let overflow = if storage == Storage::State { Overflow::Disable } else { Overflow::Fault };
         let slots = element_names(name, len).map(|name| Slot {
             name,
             range,
@@ -203,11 +175,5 @@ impl<'a> Variables<'a> {
 }
 
 fn element_names(name: &str, len: u32) -> impl Iterator<Item = String> {
-    (0..len).map(move |index| {
-        if len == 1 {
-            name.to_owned()
-        } else {
-            format!("{name}[{index}]")
-        }
-    })
+    (0..len).map(move |index| if len == 1 { name.to_owned() } else { format!("{name}[{index}]") })
 }

@@ -76,63 +76,33 @@ fn several_errors_are_reported_each_with_a_suggestion() {
 
 #[test]
 fn a_malformed_declaration_is_shown_its_form() {
-    check(
-        "clock:z",
-        &["10:7 expected a number, found `z` (the form is `clock:SIZE:NAME`)"],
-    );
-    check(
-        "int:1:0:9\n",
-        &["10:10 expected `:` (the form is `int:SIZE:MIN:MAX:INITIAL:NAME`)"],
-    );
+    check("clock:z", &["10:7 expected a number, found `z` (the form is `clock:SIZE:NAME`)"]);
+    check("int:1:0:9\n", &["10:10 expected `:` (the form is `int:SIZE:MIN:MAX:INITIAL:NAME`)"]);
     check(
         "event:a b",
         &["10:9 expected the end of the line, found `b` (the form is `event:NAME`)"],
     );
-    check(
-        "location:P:l{urgent:\nlocation:P:m{}",
-        &["10:13 this `{` is not closed"],
-    );
+    check("location:P:l{urgent:\nlocation:P:m{}", &["10:13 this `{` is not closed"]);
 }
 
 #[test]
 fn the_system_is_declared_once_and_first() {
     let message = "a model has one `system:NAME` declaration, before all others";
     check("system:t", &[&format!("10:1 {message}")]);
-    assert_eq!(
-        messages(&PRELUDE.replace("system:s\n", "")),
-        [format!("1:1 {message}")]
-    );
+    assert_eq!(messages(&PRELUDE.replace("system:s\n", "")), [format!("1:1 {message}")]);
     assert_eq!(messages(""), ["the model declares no process"]);
 }
 
 #[test]
 fn declarations_must_make_sense() {
-    check(
-        "clock:1:count",
-        &["10:9 the variable `count` is declared already"],
-    );
-    check(
-        "location:P:busy",
-        &["10:12 the location `busy` is declared already"],
-    );
+    check("clock:1:count", &["10:9 the variable `count` is declared already"]);
+    check("location:P:busy", &["10:12 the location `busy` is declared already"]);
     check("clock:0:z", &["10:7 a size must be at least 1"]);
-    check(
-        "int:2000000000:0:1:0:z",
-        &["10:5 a model may have at most 1048576 integers"],
-    );
-    check(
-        "int:1:0:3000000000:0:z",
-        &["10:9 this number does not fit in 32 bits"],
-    );
+    check("int:2000000000:0:1:0:z", &["10:5 a model may have at most 1048576 integers"]);
+    check("int:1:0:3000000000:0:z", &["10:9 this number does not fit in 32 bits"]);
     check("int:1:2:1:1:z", &["10:9 the range [2, 1] of `z` is empty"]);
-    check(
-        "int:1:0:1:2:z",
-        &["10:11 the initial value 2 is outside the range [0, 1] of `z`"],
-    );
-    check(
-        "sync:P@tick:P@tick",
-        &["10:13 `P` takes part in this sync twice"],
-    );
+    check("int:1:0:1:2:z", &["10:11 the initial value 2 is outside the range [0, 1] of `z`"]);
+    check("sync:P@tick:P@tick", &["10:13 `P` takes part in this sync twice"]);
     check(
         "process:Q",
         &[
@@ -150,10 +120,7 @@ fn syntax_errors_in_attributes_say_what_was_expected() {
     );
     check_edge("provided: (count", "11:17 expected `)` or an operator");
     check_edge("do: count == 1", "11:11 expected `=`, found `=`");
-    check_edge(
-        "do: if count then nop",
-        "11:22 expected `;`, `else` or `end`",
-    );
+    check_edge("do: if count then nop", "11:22 expected `;`, `else` or `end`");
     check_edge("do: 3", "11:5 expected a statement, found `3`");
     check_edge(
         "provided: 3 > count > 1",
@@ -167,10 +134,7 @@ fn clocks_are_refused_where_they_have_no_meaning() {
     check_edge("do: if x > 1 then nop end", &format!("11:8 {misplaced}"));
     check_edge("provided: !(x > 1 && y > 1)", &format!("11:13 {misplaced}"));
     check_edge("do: count = x", "11:13 expected an integer, found a clock");
-    check_edge(
-        "do: x = x - y",
-        "11:9 a clock can be set only to `n`, `y` or `y + n`",
-    );
+    check_edge("do: x = x - y", "11:9 a clock can be set only to `n`, `y` or `y + n`");
     check_edge(
         "provided: x",
         "11:11 a clock is not a condition until it is compared with something",
@@ -189,18 +153,9 @@ fn clocks_are_refused_where_they_have_no_meaning() {
 
 #[test]
 fn locals_have_constant_sizes_fresh_names_and_the_scope_of_their_block() {
-    check_edge(
-        "do: local count",
-        "11:11 the variable `count` is declared already",
-    );
-    check_edge(
-        "do: local k[count]",
-        "11:12 the size of an array must be a constant",
-    );
-    check_edge(
-        "do: if 1 then local k end; count = k",
-        "11:36 there is no variable or clock `k`",
-    );
+    check_edge("do: local count", "11:11 the variable `count` is declared already");
+    check_edge("do: local k[count]", "11:12 the size of an array must be a constant");
+    check_edge("do: if 1 then local k end; count = k", "11:36 there is no variable or clock `k`");
     check_edge("do: a = 1", "11:5 the array `a` needs an index");
 }
 
@@ -223,15 +178,9 @@ fn what_has_no_effect_or_a_surprising_one_is_a_warning() {
 fn there_is_nothing_to_define() {
     let mut sources = Sources::default();
     let file = sources.add("m.tck", PRELUDE);
-    let definition = Definition {
-        name: "N".into(),
-        value: "1".into(),
-    };
+    let definition = Definition { name: "N".into(), value: "1".into() };
     let errors = tockwise_tchecker::load(&sources, file, &[definition]).unwrap_err();
-    assert_eq!(
-        errors[0].message,
-        "cannot define `N`: a TChecker model has no constants"
-    );
+    assert_eq!(errors[0].message, "cannot define `N`: a TChecker model has no constants");
 }
 
 #[test]
@@ -248,11 +197,8 @@ fn deep_text_loads_up_to_a_limit_and_is_refused_beyond() {
         ("do: ", "while count do ", "nop", " end", 100),
     ];
     for (key, open, middle, close, allowed) in shapes {
-        let nested = |n| {
-            messages(&edge(
-                &[key, &open.repeat(n), middle, &close.repeat(n)].concat(),
-            ))
-        };
+        let nested =
+            |n| messages(&edge(&[key, &open.repeat(n), middle, &close.repeat(n)].concat()));
         assert_eq!(nested(allowed), [""; 0], "{open}");
         for depth in [allowed * 10, 5000] {
             assert!(nested(depth)[0].contains("nested"), "{open}");
@@ -263,10 +209,7 @@ fn deep_text_loads_up_to_a_limit_and_is_refused_beyond() {
 #[test]
 fn a_flood_of_errors_is_cut_short() {
     for line in ["?\n", "edge:P:no:no:tick\n"] {
-        assert_eq!(
-            messages(&(PRELUDE.to_owned() + &line.repeat(1000))).len(),
-            50
-        );
+        assert_eq!(messages(&(PRELUDE.to_owned() + &line.repeat(1000))).len(), 50);
     }
 }
 

@@ -101,10 +101,8 @@ fn replay_all(
         tockwise_audit::replay(network, query, runs, &trace)
             .map_err(|rejection| format!("{what} does not replay: {rejection}"))
     };
-    let evidence = answer
-        .evidence
-        .map(|trace| replay(query, trace, "the trace found"))
-        .transpose()?;
+    let evidence =
+        answer.evidence.map(|trace| replay(query, trace, "the trace found")).transpose()?;
     let mut support = Vec::new();
     for (query, trace) in answer.support {
         let run = replay(&query, trace, "a supporting trace")?;
@@ -156,18 +154,11 @@ mod tests {
                 final_delay: Time::from(delay),
                 ending: Ending::Witness,
             };
-            (
-                model.queries([query]).unwrap().remove(0).meaning.unwrap(),
-                trace,
-            )
+            (model.queries([query]).unwrap().remove(0).meaning.unwrap(), trace)
         };
         let mut support: Vec<_> = claims.iter().map(claim).collect();
         let (query, trace) = support.remove(0);
-        let answer = Answer {
-            evidence: Some(trace),
-            support,
-            ..Answer::bare(Verdict::Satisfied)
-        };
+        let answer = Answer { evidence: Some(trace), support, ..Answer::bare(Verdict::Satisfied) };
         audit(model.network(), &query, Runs::default(), answer).verdict
     }
 
@@ -179,11 +170,9 @@ mod tests {
 
     #[test]
     fn a_trace_that_does_not_replay_is_an_internal_error() {
-        for claims in [
-            &[(6, "E<> x > 5")][..],
-            &[(4, "E<> x > 4")],
-            &[(5, "E<> x > 4"), (5, "E<> x == 1")],
-        ] {
+        for claims in
+            [&[(6, "E<> x > 5")][..], &[(4, "E<> x > 4")], &[(5, "E<> x > 4"), (5, "E<> x == 1")]]
+        {
             let verdict = verdict_after_waiting(claims);
             assert!(
                 matches!(&verdict, Verdict::Error(reason) if reason.starts_with("internal error: ")),

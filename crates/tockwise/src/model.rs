@@ -33,10 +33,7 @@ impl Model {
         let path = path.as_ref();
         let format = format.map_or_else(|| Format::of_path(path), Ok)?;
         let model = Self::parse(&path.to_string_lossy(), read(path)?, format, definitions)?;
-        Ok(Self {
-            path: Some(path.to_owned()),
-            ..model
-        })
+        Ok(Self { path: Some(path.to_owned()), ..model })
     }
 
     /// Loads a text, which diagnostics will call `name`.
@@ -51,10 +48,7 @@ impl Model {
         let loaded = match with_deep_stack(|| format.load(&sources, file, definitions))? {
             Ok(loaded) => loaded,
             Err(diagnostics) => {
-                return Err(Error::Invalid {
-                    sources,
-                    diagnostics,
-                });
+                return Err(Error::Invalid { sources, diagnostics });
             }
         };
         let network = &loaded.network;
@@ -64,13 +58,7 @@ impl Model {
             integers = network.slots.len(),
             "loaded {name:?}"
         );
-        Ok(Self {
-            format,
-            path: None,
-            sources,
-            loaded,
-            queries_given: 0,
-        })
+        Ok(Self { format, path: None, sources, loaded, queries_given: 0 })
     }
 
     /// The automata.
@@ -111,10 +99,7 @@ impl Model {
         let text = decode(&read(path)?);
         let file = self.sources.add(path.to_string_lossy(), text);
         let written = with_deep_stack(|| tockwise_query::read_query_file(&self.sources, file))?
-            .map_err(|diagnostics| Error::Invalid {
-                sources: self.sources.clone(),
-                diagnostics,
-            })?;
+            .map_err(|diagnostics| Error::Invalid { sources: self.sources.clone(), diagnostics })?;
         tracing::info!(queries = written.len(), "read {path:?}");
         self.resolve(&written)
     }
@@ -162,10 +147,7 @@ fn read(path: &Path) -> Result<Vec<u8>, Error> {
             _ => Ok(bytes),
         }
     };
-    attempt().map_err(|source| Error::Read {
-        path: path.to_owned(),
-        source,
-    })
+    attempt().map_err(|source| Error::Read { path: path.to_owned(), source })
 }
 
 /// UTF-8, or what a byte order mark says. Other bytes become U+FFFD, which a comment may hold.

@@ -12,8 +12,6 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Resul
     thread::scope(|scope| {
         let builder = thread::Builder::new().stack_size(STACK_BYTES);
         let worker = builder.spawn_scoped(scope, work).map_err(Error::Thread)?;
-        Ok(worker
-            .join()
-            .unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        Ok(worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
     })
 }

@@ -216,14 +216,8 @@ fn the_extension_picks_the_language_in_any_case_unless_told_otherwise() {
 
 #[test]
 fn other_languages_are_refused_by_name() {
-    for (file, language) in [
-        ("m.pml", "Promela"),
-        ("m.dc", "Duration Calculus"),
-        ("m.if", "IF"),
-    ] {
-        Folder::with(file, "")
-            .check(file, &[])
-            .complained(3, language);
+    for (file, language) in [("m.pml", "Promela"), ("m.dc", "Duration Calculus"), ("m.if", "IF")] {
+        Folder::with(file, "").check(file, &[]).complained(3, language);
     }
 }
 
@@ -278,9 +272,7 @@ fn files_are_read_as_people_save_them() {
     };
     let queries = saved("E<> count == 3\nA[] count < 3\n");
     for (model, queries) in saved(COUNTER).into_iter().zip(queries) {
-        let ended = Folder::with("m.xta", model)
-            .and("m.q", queries)
-            .check("m.xta", &[]);
+        let ended = Folder::with("m.xta", model).and("m.q", queries).check("m.xta", &[]);
         ended.gave(1, &["satisfied", "violated"]);
     }
 }
@@ -309,14 +301,7 @@ fn witnesses_are_shown_for_a_lone_query_or_on_request_and_counterexamples_unless
 #[test]
 fn json_has_every_trace_unless_declined() {
     let has_trace = |which| {
-        let arguments = [
-            "-q",
-            "E<> count > 2",
-            "-q",
-            "A[] true",
-            "--show-traces",
-            which,
-        ];
+        let arguments = ["-q", "E<> count > 2", "-q", "A[] true", "--show-traces", which];
         counter().check("m.xta", &arguments).results()[0]["trace"].is_object()
     };
     assert!(has_trace("auto"));
@@ -335,14 +320,7 @@ fn an_invalid_evaluation_is_an_error_with_the_trace_to_it() {
 #[test]
 fn a_fault_that_spoils_several_queries_is_traced_once() {
     let folder = Folder::with("m.xta", COUNTER.replace(" && count < TOP", ""));
-    let ended = folder.run(&[
-        "check",
-        "m.xta",
-        "-q",
-        "A[] count < 9",
-        "-q",
-        "E<> count > 9",
-    ]);
+    let ended = folder.run(&["check", "m.xta", "-q", "A[] count < 9", "-q", "E<> count > 9"]);
     assert_eq!(ended.stdout.matches("count = 2").count(), 1, "{ended:#?}");
     assert!(ended.stdout.ends_with("2 queries: 2 in error\n"));
 }
@@ -440,17 +418,12 @@ fn a_pipe_gets_no_colour_unless_it_is_forced_and_not_declined() {
 fn control_characters_in_names_and_queries_do_not_reach_the_terminal() {
     let clear = "\x1b[2J";
     let (missing, query) = (format!("{clear}.xta"), format!("A[] {clear}"));
-    for arguments in [
-        &[&*missing][..],
-        &["m.xta", "-q", &query],
-        &["m.xta", "-D", &format!("{clear}=1")],
-    ] {
+    for arguments in
+        [&[&*missing][..], &["m.xta", "-q", &query], &["m.xta", "-D", &format!("{clear}=1")]]
+    {
         let ended = counter().run(&[&["check", "-v"], arguments].concat());
         assert_eq!(ended.status, 2);
-        assert!(
-            !format!("{}{}", ended.stdout, ended.stderr).contains('\x1b'),
-            "{ended:?}"
-        );
+        assert!(!format!("{}{}", ended.stdout, ended.stderr).contains('\x1b'), "{ended:?}");
     }
 }
 
@@ -470,12 +443,7 @@ fn strategies_that_contradict_each_other_are_usage_errors() {
     refused(["--bit-state=1M", "--convex-hull"]);
     refused(["--order=dfs", "--seed=1"]);
     for kind in ["--trace-kind=shortest", "--trace-kind=fastest"] {
-        for other in [
-            "--bit-state=1M",
-            "--convex-hull",
-            "--order=dfs",
-            "--order=random",
-        ] {
+        for other in ["--bit-state=1M", "--convex-hull", "--order=dfs", "--order=random"] {
             refused([kind, other]);
         }
         let agreeing = [kind, "--order=bfs", "-q", "E<> count == 1"];
@@ -491,10 +459,7 @@ fn the_trace_file_has_every_trace_whatever_is_shown() {
     let ended = folder.check("m.xta", &[&options[..], &queries].concat());
     ended.gave(1, &["satisfied", "violated"]);
     assert!(ended.results().iter().all(|it| it["trace"].is_null()));
-    let saved = Ended {
-        stdout: folder.read("out.json"),
-        ..ended
-    };
+    let saved = Ended { stdout: folder.read("out.json"), ..ended };
     saved.gave(1, &["satisfied", "violated"]);
     assert!(saved.results().iter().all(|it| it["trace"].is_object()));
     assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 2);
@@ -502,14 +467,9 @@ fn the_trace_file_has_every_trace_whatever_is_shown() {
 
 #[test]
 fn the_trace_file_never_costs_an_input_or_an_earlier_result() {
-    let folder = counter()
-        .and("m.q", "E<> true")
-        .and("bad.xta", "?")
-        .and("out.json", "old");
+    let folder = counter().and("m.q", "E<> true").and("bad.xta", "?").and("out.json", "old");
     for input in ["./m.xta", "m.q"] {
-        folder
-            .check("m.xta", &["--trace", input])
-            .complained(2, "is an input");
+        folder.check("m.xta", &["--trace", input]).complained(2, "is an input");
     }
     folder.check("bad.xta", &["--trace=out.json"]).gave(2, &[]);
     let contents = ["m.xta", "m.q", "out.json"].map(|name| folder.read(name));
@@ -530,9 +490,7 @@ fn a_trace_file_that_cannot_be_written_is_an_error_before_the_search() {
 fn a_trace_file_is_written_through_a_link() {
     let folder = counter().and("real.json", "old");
     std::os::unix::fs::symlink("real.json", folder.0.path().join("link")).unwrap();
-    folder
-        .check("m.xta", &["--trace=link"])
-        .gave(1, &["violated"]);
+    folder.check("m.xta", &["--trace=link"]).gave(1, &["violated"]);
     assert!(folder.read("real.json").contains("violated"));
 }
 
@@ -542,10 +500,7 @@ fn the_trace_kind_chooses_between_few_moves_and_little_time() {
         trans a -> c { guard x >= 9; }, a -> b {}, b -> c {}; } system P;";
     let moves = |kind| {
         let ended = Folder::with("m.xta", model).check("m.xta", &[kind, "-q", "E<> P.c"]);
-        ended.results()[0]["trace"]["steps"]
-            .as_array()
-            .unwrap()
-            .len()
+        ended.results()[0]["trace"]["steps"].as_array().unwrap().len()
     };
     assert_eq!(moves("--trace-kind=shortest"), 1);
     assert_eq!(moves("--trace-kind=fastest"), 2);

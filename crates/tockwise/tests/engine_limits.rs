@@ -75,10 +75,7 @@ fn a_bound_from_a_search_that_was_cut_short_is_still_safe() {
     let answer = answer(&vast(), "sup: n", &settings);
     unknown(&answer);
     let bound = support::engine::written(&answer);
-    assert!(
-        ["", "unbounded", "<= 1000000000"].contains(&bound.as_str()),
-        "{bound}"
-    );
+    assert!(["", "unbounded", "<= 1000000000"].contains(&bound.as_str()), "{bound}");
 }
 
 #[test]
@@ -105,19 +102,13 @@ fn threads_change_no_verdict_and_no_bound() {
         ("P(1).req --> P(1).cs", Violated),
         ("P(1).req -->[<=2] P(1).wait", Satisfied),
         ("E[]<> P(1).cs && P(2).cs", Violated),
-        (
-            "E[]<> P(7).cs && forall (i : int[1,6]) P(i).wait",
-            Satisfied,
-        ),
+        ("E[]<> P(7).cs && forall (i : int[1,6]) P(i).wait", Satisfied),
         ("ltl { [] (P(1).cs -> P(1).cs W id == 0) }", Satisfied),
     ];
     let (texts, verdicts): (Vec<_>, Vec<_>) = queries.into_iter().unzip();
     for threads in [1, 2, 5] {
         let outcomes = outcomes_with(&fischer(7), &texts, &on_threads(threads));
-        let found: Vec<_> = outcomes
-            .iter()
-            .map(|it| it.answer.verdict.clone())
-            .collect();
+        let found: Vec<_> = outcomes.iter().map(|it| it.answer.verdict.clone()).collect();
         assert_eq!(found, verdicts, "on {threads} threads");
         assert_eq!(support::engine::written(&outcomes[3].answer), "<= 2, <= 6");
     }
@@ -126,21 +117,12 @@ fn threads_change_no_verdict_and_no_bound() {
 #[test]
 fn threads_change_no_count_of_states() {
     let counts = [1, 2, 5].map(|threads| {
-        let settings = Settings {
-            reductions: false,
-            ..on_threads(threads)
-        };
+        let settings = Settings { reductions: false, ..on_threads(threads) };
         let answer = answer(&fischer(9), "A[] (sum (i : id_t) P(i).cs) <= 1", &settings);
         assert_eq!(answer.verdict, Satisfied);
-        (
-            answer.statistics.discrete_states,
-            answer.statistics.stored_states,
-        )
+        (answer.statistics.discrete_states, answer.statistics.stored_states)
     });
-    assert!(
-        counts[0].0 > 50_000,
-        "too few states to share out: {counts:?}"
-    );
+    assert!(counts[0].0 > 50_000, "too few states to share out: {counts:?}");
     assert_eq!(counts, [counts[0]; 3]);
 }
 

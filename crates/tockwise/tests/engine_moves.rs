@@ -69,12 +69,7 @@ fn many_strict_delays_fit_into_one_unit_of_time() {
         "a { y < 1 }",
         "a -> a { guard x > 0 && n < 200; assign x = 0, n++; }",
     );
-    let run = trace(
-        &model,
-        "E<> n == 200 && x > 0",
-        &Settings::default(),
-        Satisfied,
-    );
+    let run = trace(&model, "E<> n == 200 && x > 0", &Settings::default(), Satisfied);
     assert_eq!(run.steps.len(), 200);
     assert!(run.steps.iter().all(|step| step.delay > Time::ZERO));
     assert!(run.final_delay > Time::ZERO && duration(&run) < Time::ONE);
@@ -96,11 +91,9 @@ fn each_delay_can_be_squeezed_between_those_before() {
 #[test]
 fn a_witness_may_have_no_move_and_no_delay() {
     let model = automaton("clock x;", "a", "");
-    for (query, verdict, time) in [
-        ("E<> P.a", Satisfied, 0),
-        ("A[] not deadlock", Violated, 0),
-        ("E<> x == 4", Satisfied, 4),
-    ] {
+    for (query, verdict, time) in
+        [("E<> P.a", Satisfied, 0), ("A[] not deadlock", Violated, 0), ("E<> x == 4", Satisfied, 4)]
+    {
         let run = trace(&model, query, &Settings::default(), verdict);
         assert_eq!((run.steps.len(), duration(&run)), (0, Time::from(time)));
     }
@@ -121,25 +114,16 @@ fn an_invalid_initial_invariant_has_an_empty_trace() {
     let model = automaton("clock x; int v;", "a { x <= 1 / v }, b", "");
     for query in EVERY_KIND {
         assert!(error(&model, query).contains("division by zero"), "{query}");
-        let run = answer(&model, query, &Settings::default())
-            .evidence
-            .unwrap();
+        let run = answer(&model, query, &Settings::default()).evidence.unwrap();
         assert!(run.steps.is_empty() && matches!(run.end, RunEnd::Fault(..)));
     }
 }
 
 #[test]
 fn a_path_that_ends_in_a_fault_settles_no_query() {
-    let model = automaton(
-        "clock x; int[0,1] v;",
-        "a { x <= 1 }, b",
-        "a -> a { assign v++; }",
-    );
+    let model = automaton("clock x; int[0,1] v;", "a { x <= 1 }, b", "a -> a { assign v++; }");
     for query in EVERY_KIND.into_iter().chain(["A[] not deadlock"]) {
-        assert!(
-            error(&model, query).contains("outside the range"),
-            "{query}"
-        );
+        assert!(error(&model, query).contains("outside the range"), "{query}");
     }
 }
 
@@ -170,17 +154,11 @@ fn a_fault_behind_a_guard_that_time_rules_out_is_none() {
 
 #[test]
 fn a_meta_variable_that_updates_itself_can_fault() {
-    for (declaration, update) in [
-        ("meta int[0,3] m;", "m++"),
-        ("meta int m;", "m = m / (3 - n)"),
-    ] {
+    for (declaration, update) in [("meta int[0,3] m;", "m++"), ("meta int m;", "m = m / (3 - n)")] {
         let edge = format!("a -> a {{ guard n < 10; assign {update}, n++; }}");
         let model = automaton(&format!("{declaration} int n;"), "a; urgent a", &edge);
         for query in ["E<> n == 10", "A<> n == 10", "sup: n"] {
-            assert!(
-                support::error(&model, query).contains("invalid"),
-                "{update}: {query}"
-            );
+            assert!(support::error(&model, query).contains("invalid"), "{update}: {query}");
         }
     }
 }
@@ -201,11 +179,7 @@ fn a_meta_counter_that_nothing_reads_adds_no_states() {
 
 #[test]
 fn a_fault_beyond_the_states_that_a_proof_needs_is_still_an_error() {
-    let model = automaton(
-        "int[0,1] v;",
-        "a, b; urgent a, b",
-        "a -> b {}, b -> b { assign v++; }",
-    );
+    let model = automaton("int[0,1] v;", "a, b; urgent a, b", "a -> b {}, b -> b { assign v++; }");
     for query in ["A<> P.b", "E[] P.a", "ltl { <> P.b }"] {
         assert!(support::error(&model, query).contains("invalid"), "{query}");
     }

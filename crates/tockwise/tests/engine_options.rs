@@ -54,11 +54,7 @@ fn gap() -> String {
 
 #[test]
 fn breadth_first_takes_the_way_with_fewer_moves() {
-    let moves = |settings| {
-        trace(&two_ways(), "E<> P.goal", &settings, Satisfied)
-            .steps
-            .len()
-    };
+    let moves = |settings| trace(&two_ways(), "E<> P.goal", &settings, Satisfied).steps.len();
     assert_eq!(moves(in_order(Order::BreadthFirst)), 3);
     assert_eq!(moves(Settings::default()), 5);
 }
@@ -77,33 +73,19 @@ fn depth_first_reaches_a_leaf_without_exploring_the_tree() {
 #[test]
 fn a_random_order_follows_its_seed() {
     let leaf = |seed| {
-        let run = trace(
-            &tree(),
-            "E<> n >= 4096",
-            &in_order(Order::Random(seed)),
-            Satisfied,
-        );
+        let run = trace(&tree(), "E<> n >= 4096", &in_order(Order::Random(seed)), Satisfied);
         run.last.values
     };
     let leaves: Vec<_> = (0..8).map(leaf).collect();
     assert_eq!(leaves, (0..8).map(leaf).collect::<Vec<_>>());
-    assert!(
-        leaves.iter().collect::<BTreeSet<_>>().len() > 4,
-        "{leaves:?}"
-    );
+    assert!(leaves.iter().collect::<BTreeSet<_>>().len() > 4, "{leaves:?}");
 }
 
 #[test]
 fn every_order_reaches_the_same_states() {
     let reached = |order| {
-        let answer = answer(
-            &fischer(4),
-            EXCLUSION,
-            &Settings {
-                reductions: false,
-                ..in_order(order)
-            },
-        );
+        let answer =
+            answer(&fischer(4), EXCLUSION, &Settings { reductions: false, ..in_order(order) });
         assert_eq!(answer.verdict, Satisfied);
         answer.statistics.discrete_states
     };
@@ -114,11 +96,7 @@ fn every_order_reaches_the_same_states() {
 
 #[test]
 fn the_shortest_trace_has_the_fewest_moves() {
-    let moves = |kind| {
-        trace(&two_ways(), "A[] !P.goal", &wanting(kind), Violated)
-            .steps
-            .len()
-    };
+    let moves = |kind| trace(&two_ways(), "A[] !P.goal", &wanting(kind), Violated).steps.len();
     assert_eq!((moves(TraceKind::Shortest), moves(TraceKind::Some)), (3, 5));
 }
 
@@ -130,12 +108,7 @@ fn the_shortest_trace_goes_through_a_zone_that_a_later_one_covers() {
         "a -> detour {}, detour -> b { assign x = 0; }, a -> b { guard y == 1; assign x = 0; },
         b -> goal { guard x == 1 && y == 2; }",
     );
-    let run = trace(
-        &model,
-        "E<> P.goal",
-        &wanting(TraceKind::Shortest),
-        Satisfied,
-    );
+    let run = trace(&model, "E<> P.goal", &wanting(TraceKind::Shortest), Satisfied);
     assert_eq!(run.steps.len(), 2);
 }
 
@@ -150,12 +123,7 @@ fn the_fastest_trace_takes_the_least_time() {
 #[test]
 fn the_fastest_trace_comes_within_one_unit_of_a_time_that_none_attains() {
     let model = two_ways().replace("x >= 4", "x > 4");
-    let time = duration(&trace(
-        &model,
-        "E<> P.goal",
-        &wanting(TraceKind::Fastest),
-        Satisfied,
-    ));
+    let time = duration(&trace(&model, "E<> P.goal", &wanting(TraceKind::Fastest), Satisfied));
     assert!(Time::from(4) < time && time <= Time::from(5), "{time}");
 }
 
@@ -168,12 +136,7 @@ fn keeping_fewer_states_stores_fewer_and_changes_no_verdict() {
     );
     let stored = [Keep::All, Keep::Stable, Keep::Loops].map(|keep| {
         let settings = settings(|it| it.keep = keep);
-        assert_eq!(
-            trace(&model, "E<> P.b && n == 9", &settings, Satisfied)
-                .steps
-                .len(),
-            37
-        );
+        assert_eq!(trace(&model, "E<> P.b && n == 9", &settings, Satisfied).steps.len(), 37);
         let answer = answer(&model, "A[] not deadlock", &settings);
         assert_eq!(answer.verdict, Satisfied);
         answer.statistics.stored_states
@@ -197,10 +160,7 @@ fn bit_states_find_witnesses_and_prove_nothing() {
     trace(&fischer(3), "A[] !P(3).cs", &settings, Violated);
     unknown(&answer(&fischer(3), EXCLUSION, &settings));
     unknown(&answer(&fischer(3), "E<> P(1).cs && P(2).cs", &settings));
-    assert_eq!(
-        answer(&fischer(3), EXCLUSION, &Settings::default()).verdict,
-        Satisfied
-    );
+    assert_eq!(answer(&fischer(3), EXCLUSION, &Settings::default()).verdict, Satisfied);
 }
 
 #[test]
@@ -212,28 +172,17 @@ fn a_table_of_bits_that_is_too_small_misses_a_witness_and_says_unknown() {
 
 #[test]
 fn the_convex_hull_proves_what_lies_outside_it_with_fewer_zones() {
-    let hull = answer(
-        &gap(),
-        "A[] !P.beyond",
-        &represented(Representation::ConvexHull),
-    );
+    let hull = answer(&gap(), "A[] !P.beyond", &represented(Representation::ConvexHull));
     let exact = answer(&gap(), "A[] !P.beyond", &Settings::default());
     assert_eq!([hull.verdict, exact.verdict], [Satisfied, Satisfied]);
-    assert_eq!(
-        hull.statistics.stored_states,
-        hull.statistics.discrete_states
-    );
+    assert_eq!(hull.statistics.stored_states, hull.statistics.discrete_states);
     assert!(exact.statistics.stored_states > exact.statistics.discrete_states);
 }
 
 #[test]
 fn the_convex_hull_does_not_take_what_it_adds_for_a_witness() {
     for (query, verdict) in [("E<> P.between", Violated), ("A[] !P.between", Satisfied)] {
-        unknown(&answer(
-            &gap(),
-            query,
-            &represented(Representation::ConvexHull),
-        ));
+        unknown(&answer(&gap(), query, &represented(Representation::ConvexHull)));
         assert_eq!(answer(&gap(), query, &Settings::default()).verdict, verdict);
     }
 }

@@ -21,15 +21,8 @@ fn counterexample(model: &str, query: &str) -> (RunEnd, String) {
     let (loaded, outcome) = (support::load(model), outcome(model, query));
     assert_eq!(outcome.answer.verdict, Violated, "{query}");
     let (mut text, style) = (Vec::new(), report::Style { color: false });
-    report::write_outcome(
-        &mut text,
-        loaded.network(),
-        loaded.sources(),
-        &outcome,
-        true,
-        style,
-    )
-    .unwrap();
+    report::write_outcome(&mut text, loaded.network(), loaded.sources(), &outcome, true, style)
+        .unwrap();
     let text = String::from_utf8(text).unwrap().to_lowercase();
     (outcome.answer.evidence.unwrap().end, text)
 }
@@ -121,11 +114,7 @@ fn a_stuck_path_includes_the_delays_that_are_left() {
 
 #[test]
 fn a_path_cannot_stop_short_of_a_strict_invariant_while_it_can_move() {
-    decides(
-        &automaton("clock x;", "a { x < 3 }, b", "a -> b {}"),
-        "A<> P.b",
-        true,
-    );
+    decides(&automaton("clock x;", "a { x < 3 }, b", "a -> b {}"), "A<> P.b", true);
 }
 
 #[test]
@@ -190,10 +179,8 @@ fn fairness_moves_a_process_that_stays_enabled() {
         process Spin() { state a; init a; trans a -> a { assign open = true; }; }
         process Wait() { state a, b; init a; trans a -> b { guard open; }; }
         system Spin, Wait;";
-    let (fair, flickering) = (
-        counting(true, false),
-        model.replace("open = true; }", "open = !open; }"),
-    );
+    let (fair, flickering) =
+        (counting(true, false), model.replace("open = true; }", "open = !open; }"));
     for query in ["A<> Wait.b", "Wait.a --> Wait.b", "ltl { <> Wait.b }"] {
         decides(model, query, false);
         decides_under(&fair, model, query, true);
@@ -209,11 +196,7 @@ fn a_run_is_fair_once_all_processes_have_ended() {
     for non_zeno in [false, true] {
         let fair = counting(true, non_zeno);
         decides_under(&fair, model, "A<> P(0).end && P(1).end", true);
-        for query in [
-            "A<> P(0).goal",
-            "P(1).end --> P(0).goal",
-            "ltl { <> P(0).goal }",
-        ] {
+        for query in ["A<> P(0).goal", "P(1).end --> P(0).goal", "ltl { <> P(0).goal }"] {
             decides_under(&fair, model, query, false);
         }
     }

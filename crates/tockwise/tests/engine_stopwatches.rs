@@ -28,12 +28,7 @@ fn shares(guard: &str) -> String {
 
 #[test]
 fn zones_prove_what_holds_although_a_clock_stops() {
-    for query in [
-        "A[] work <= 5",
-        "A[] total <= 8",
-        "A<> P.done",
-        "P.aside --> P.done",
-    ] {
+    for query in ["A[] work <= 5", "A[] total <= 8", "A<> P.done", "P.aside --> P.done"] {
         let verdict = answer(&job(), query, &Settings::default()).verdict;
         assert_eq!(verdict, Satisfied, "{query}");
     }
@@ -43,24 +38,14 @@ fn zones_prove_what_holds_although_a_clock_stops() {
 fn a_real_witness_gets_its_delays_from_the_solver() {
     let run = trace(&job(), "A[] total < 8", &Settings::default(), Violated);
     assert!(duration(&run) >= Time::from(8));
-    let run = trace(
-        &shares("x == 1 && y == 1"),
-        "E<> P.goal",
-        &Settings::default(),
-        Satisfied,
-    );
+    let run = trace(&shares("x == 1 && y == 1"), "E<> P.goal", &Settings::default(), Satisfied);
     assert!(run.steps.iter().all(|step| step.delay == Time::ONE));
 }
 
 #[test]
 fn a_witness_that_only_zones_have_is_unknown() {
     let model = shares("x == 2 && y == 2");
-    for query in [
-        "E<> P.goal",
-        "A[] !P.goal",
-        "P.goal --> P.a",
-        "ltl { [] !P.goal }",
-    ] {
+    for query in ["E<> P.goal", "A[] !P.goal", "P.goal --> P.a", "ltl { [] !P.goal }"] {
         unknown(&answer(&model, query, &Settings::default()));
     }
 }
@@ -68,19 +53,12 @@ fn a_witness_that_only_zones_have_is_unknown() {
 #[test]
 fn a_bound_that_a_run_attains_is_exact() {
     let answer = answer(&job(), "sup{P.done}: total", &Settings::default());
-    assert_eq!(
-        (written(&answer).as_str(), answer.verdict),
-        ("<= 8", Satisfied)
-    );
+    assert_eq!((written(&answer).as_str(), answer.verdict), ("<= 8", Satisfied));
 }
 
 #[test]
 fn a_bound_that_no_run_attains_is_only_safe() {
-    let answer = answer(
-        &shares("false"),
-        "sup{P.b && x >= 1}: y",
-        &Settings::default(),
-    );
+    let answer = answer(&shares("false"), "sup{P.b && x >= 1}: y", &Settings::default());
     unknown(&answer);
     assert_eq!(written(&answer), "<= 2");
 }

@@ -34,21 +34,9 @@ fn twins(declarations: &str, update: &str, guard: &str) -> String {
 
 #[test]
 fn differences_in_guards_survive_a_loop_that_outgrows_every_constant() {
-    decides(
-        &four_clocks("x2 - x1 > 2 && x4 - x3 < 2"),
-        "E<> P.bad",
-        false,
-    );
-    decides(
-        &four_clocks("x2 - x1 >= 2 && x4 - x3 <= 2"),
-        "E<> P.bad",
-        true,
-    );
-    decides(
-        &four_clocks("x2 - x1 > 2 && x4 - x3 < 2"),
-        "E[] !P.bad",
-        true,
-    );
+    decides(&four_clocks("x2 - x1 > 2 && x4 - x3 < 2"), "E<> P.bad", false);
+    decides(&four_clocks("x2 - x1 >= 2 && x4 - x3 <= 2"), "E<> P.bad", true);
+    decides(&four_clocks("x2 - x1 > 2 && x4 - x3 < 2"), "E[] !P.bad", true);
 }
 
 #[test]
@@ -56,10 +44,7 @@ fn differences_in_the_query_count_too() {
     let model = four_clocks("false");
     decides(&model, "E<> P.g && x2 - x1 > 2 && x4 - x3 < 2", false);
     decides(&model, "A[] P.g && x2 - x1 == 1 imply x4 - x3 == 1", true);
-    assert_eq!(
-        bounds(&model, "sup{P.g && x4 - x3 < 2 && x1 == 0}: x2"),
-        "< 2"
-    );
+    assert_eq!(bounds(&model, "sup{P.g && x4 - x3 < 2 && x1 == 0}: x2"), "< 2");
 }
 
 #[test]
@@ -86,16 +71,8 @@ fn a_reset_that_may_not_happen_does_not_hide_a_later_guard() {
 #[test]
 fn a_variable_index_resets_one_clock_and_may_test_any() {
     decides(&twins("", "z[v] = 0", "z[1] > 4"), "E<> P.bad", false);
-    decides(
-        &twins("", "z[0] = 0, v = 1", "z[v] > 4"),
-        "E<> P.bad",
-        false,
-    );
-    decides(
-        &twins("", "z[v] = 0", "z[1] == 4 && z[0] == 0"),
-        "E<> P.bad",
-        true,
-    );
+    decides(&twins("", "z[0] = 0, v = 1", "z[v] > 4"), "E<> P.bad", false);
+    decides(&twins("", "z[v] = 0", "z[1] == 4 && z[0] == 0"), "E<> P.bad", true);
 }
 
 #[test]
@@ -108,11 +85,7 @@ fn a_variable_bound_counts_with_the_value_that_it_will_have() {
 fn a_reset_to_a_value_turns_a_difference_into_a_greater_bound() {
     decides(&twins("", "z[0] = 3", "x - z[0] > 1"), "E<> P.bad", false);
     decides(&twins("", "z[0] = 3", "x - z[0] >= 1"), "E<> P.bad", true);
-    decides(
-        &twins("", "v = 3, z[0] = v", "x - z[0] > 1"),
-        "E<> P.bad",
-        false,
-    );
+    decides(&twins("", "v = 3, z[0] = v", "x - z[0] > 1"), "E<> P.bad", false);
 }
 
 #[test]
@@ -125,11 +98,7 @@ fn a_copy_passes_its_bounds_to_the_original() {
 
 #[test]
 fn bounds_that_are_only_lower_or_only_upper_make_up_no_deadlock_or_path() {
-    let model = automaton(
-        "clock x, y;",
-        "a { y <= 3 }, b",
-        "a -> b { guard x <= 5; }, b -> b {}",
-    );
+    let model = automaton("clock x, y;", "a { y <= 3 }, b", "a -> b { guard x <= 5; }, b -> b {}");
     decides(&model, "A[] not deadlock", true);
     decides(&model, "A<> P.b", true);
     decides(&model, "P.a --> P.b", true);
@@ -155,11 +124,7 @@ fn a_receiver_that_need_not_join_tests_its_guard_both_ways() {
         process R() { state a, b; init a; trans a -> b { guard x <= 5; sync go?; }; }
         system S, R;";
     decides(model, "A[] S.b imply R.b", true);
-    decides(
-        &model.replace("x <= 5", "x < 3"),
-        "A[] S.b imply R.b",
-        false,
-    );
+    decides(&model.replace("x <= 5", "x < 3"), "A[] S.b imply R.b", false);
 }
 
 #[test]
@@ -240,15 +205,9 @@ fn bounds_beyond_every_constant_are_exact() {
         "a -> a { guard x > 2 && n < 40; assign x = 0, n++; }, a -> done { guard n == 40; }",
     );
     assert_eq!(bounds(&model, "sup{P.a}: total, x, n"), "< 123, < 3, <= 40");
-    assert_eq!(
-        bounds(&model, "inf{P.done}: total, x, -n"),
-        "> 80, >= 0, >= -40"
-    );
+    assert_eq!(bounds(&model, "inf{P.done}: total, x, -n"), "> 80, >= 0, >= -40");
     assert_eq!(bounds(&model, "sup: total"), "unbounded");
-    assert_eq!(
-        bounds(&model, "sup{P.done && n < 40}: total, n"),
-        "empty, empty"
-    );
+    assert_eq!(bounds(&model, "sup{P.done && n < 40}: total, n"), "empty, empty");
 }
 
 #[test]

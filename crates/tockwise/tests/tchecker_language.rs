@@ -71,10 +71,7 @@ fn a_weak_participant_joins_exactly_if_it_has_an_edge() {
     let sync = "edge:P:a:b:e\nsync:P@e:Q@e?\n";
     ends_with(&model(&format!("{sync}edge:Q:a:b:e")), "Q.b");
     ends_with(&model(&format!("{sync}edge:Q:b:a:e")), "Q.a");
-    fails(
-        &model(&format!("{sync}edge:Q:a:b:e{{provided: 0}}")),
-        "E<> done",
-    );
+    fails(&model(&format!("{sync}edge:Q:a:b:e{{provided: 0}}")), "E<> done");
 }
 
 #[test]
@@ -108,10 +105,7 @@ fn a_store_out_of_range_disables_the_edge() {
 fn a_bad_index_or_division_is_an_error_only_if_it_is_reached() {
     assert!(error(&edge("do: w[3] = 0"), "A[] !done").contains("index 3"));
     assert!(error(&edge("provided: 1 / v"), "A[] !done").contains("division by zero"));
-    holds(
-        &edge("provided: v != 0 && 1 / v : do: w[3] = 0"),
-        "A[] !done",
-    );
+    holds(&edge("provided: v != 0 && 1 / v : do: w[3] = 0"), "A[] !done");
 }
 
 #[test]
@@ -122,14 +116,8 @@ fn repeated_attributes_add_up_in_order() {
 
 #[test]
 fn operators_bind_as_in_tchecker() {
-    ends_with(
-        &edge("provided: !v == 2 : do: v = 20 - 4 - 2 * 3 % 4 + -7 / 2"),
-        "v == 11",
-    );
-    ends_with(
-        &edge("do: v[0] = (if w[0] && !v then 4 else 5) * 2"),
-        "v == 8",
-    );
+    ends_with(&edge("provided: !v == 2 : do: v = 20 - 4 - 2 * 3 % 4 + -7 / 2"), "v == 11");
+    ends_with(&edge("do: v[0] = (if w[0] && !v then 4 else 5) * 2"), "v == 8");
 }
 
 #[test]

@@ -120,18 +120,13 @@ pub struct Location {
 impl Location {
     /// Its name, or for want of one its id after an underscore, as UPPAAL has it.
     pub fn title(&self) -> String {
-        self.name
-            .as_ref()
-            .map_or_else(|| format!("_{}", self.key.text), |name| name.text.clone())
+        self.name.as_ref().map_or_else(|| format!("_{}", self.key.text), |name| name.text.clone())
     }
 }
 
 /// The error for a `key` that none of `locations` has.
 pub fn unknown_location(key: &Name, locations: &[Location]) -> Diagnostic {
-    let help = did_you_mean(
-        &key.text,
-        locations.iter().map(|location| &*location.key.text),
-    );
+    let help = did_you_mean(&key.text, locations.iter().map(|location| &*location.key.text));
     Diagnostic::error(key.span, format!("unknown location `{}`", key.text)).with_help(help)
 }
 

@@ -19,16 +19,8 @@ pub fn invariant(template: &str, location: &str) -> String {
 /// `label` is "guard", "update" and so on.
 pub fn edge(label: &str, template: &Template, source: &Name, target: &Name) -> String {
     let title = |key: &Name| {
-        let location = template
-            .locations
-            .iter()
-            .find(|location| location.key.text == key.text);
+        let location = template.locations.iter().find(|location| location.key.text == key.text);
         location.map_or_else(|| key.text.clone(), Location::title)
     };
-    format!(
-        "in the {label} of `{}: {} -> {}`",
-        template.name.text,
-        title(source),
-        title(target)
-    )
+    format!("in the {label} of `{}: {} -> {}`", template.name.text, title(source), title(target))
 }

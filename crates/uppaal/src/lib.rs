@@ -54,11 +54,8 @@ fn load(
         syntax = Syntax::new(binding);
         document = read(&mut syntax);
     }
-    let settings = build::Settings {
-        definitions,
-        binding,
-        implicit_references: !syntax.is_modern(),
-    };
+    let settings =
+        build::Settings { definitions, binding, implicit_references: !syntax.is_modern() };
     match document {
         Some(document) => build::model(&document, &settings, syntax.finish()),
         None => Err(syntax.finish()),

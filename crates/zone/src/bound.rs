@@ -88,9 +88,6 @@ impl Constraint {
     /// This constraint with its boundary included.
     #[must_use]
     pub fn weakened(self) -> Self {
-        Self {
-            bound: Bound::weak(self.bound.value()),
-            ..self
-        }
+        Self { bound: Bound::weak(self.bound.value()), ..self }
     }
 }

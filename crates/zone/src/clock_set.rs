@@ -9,19 +9,12 @@ pub(crate) struct ClockSet {
 
 impl ClockSet {
     pub(crate) fn empty(size: usize) -> Self {
-        Self {
-            first: 0,
-            rest: vec![0; size.saturating_sub(1) / 64].into(),
-        }
+        Self { first: 0, rest: vec![0; size.saturating_sub(1) / 64].into() }
     }
 
     #[inline(always)]
     fn word(&self, index: usize) -> u64 {
-        if index == 0 {
-            self.first
-        } else {
-            self.rest[index - 1]
-        }
+        if index == 0 { self.first } else { self.rest[index - 1] }
     }
 
     #[inline(always)]
@@ -31,11 +24,7 @@ impl ClockSet {
 
     #[inline(always)]
     pub(crate) fn set(&mut self, clock: usize, member: bool) {
-        let word = if clock < 64 {
-            &mut self.first
-        } else {
-            &mut self.rest[clock / 64 - 1]
-        };
+        let word = if clock < 64 { &mut self.first } else { &mut self.rest[clock / 64 - 1] };
         *word = *word & !(1 << (clock % 64)) | u64::from(member) << (clock % 64);
     }
 
@@ -57,19 +46,13 @@ impl ClockSet {
 
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
-        self.rest
-            .iter()
-            .fold(self.first.count_ones(), |sum, word| sum + word.count_ones()) as usize
+        self.rest.iter().fold(self.first.count_ones(), |sum, word| sum + word.count_ones()) as usize
     }
 
     /// The members, rising.
     #[inline(always)]
     pub(crate) fn iter(&self) -> Members<'_> {
-        Members {
-            word: self.first,
-            base: 0,
-            rest: &self.rest,
-        }
+        Members { word: self.first, base: 0, rest: &self.rest }
     }
 }
 
@@ -86,11 +69,7 @@ impl Iterator for Members<'_> {
     fn next(&mut self) -> Option<usize> {
         while self.word == 0 {
             let (&word, rest) = self.rest.split_first()?;
-            *self = Self {
-                word,
-                base: self.base + 64,
-                rest,
-            };
+            *self = Self { word, base: self.base + 64, rest };
         }
         let bit = self.word.trailing_zeros() as usize;
         self.word &= self.word - 1;

@@ -17,11 +17,7 @@ pub struct ClockLimit {
 
 impl ClockLimit {
     /// A clock that nothing tests or bounds.
-    pub const INACTIVE: Self = Self {
-        lower: -1,
-        upper: -1,
-        ceiling: Bound::NONE,
-    };
+    pub const INACTIVE: Self = Self { lower: -1, upper: -1, ceiling: Bound::NONE };
 
     /// The limits when both apply.
     #[inline]
@@ -56,23 +52,12 @@ impl<W: Width> Limits<W> {
     /// Limits under which each of this many clocks is inactive.
     pub fn new(clocks: usize) -> Self {
         let none = Block(W::filled(W::from(-1)));
-        let block = LimitBlock {
-            lower: none,
-            upper: none,
-            ceiling: Block(W::filled(W::INFINITE)),
-        };
+        let block = LimitBlock { lower: none, upper: none, ceiling: Block(W::filled(W::INFINITE)) };
         let mut limits = Self {
             blocks: vec![block; (clocks + 1).div_ceil(W::LANES)].into(),
             rows: ClockSet::empty(clocks + 1),
         };
-        limits.set(
-            0,
-            ClockLimit {
-                lower: 0,
-                upper: 0,
-                ceiling: Bound::NONE,
-            },
-        );
+        limits.set(0, ClockLimit { lower: 0, upper: 0, ceiling: Bound::NONE });
         limits
     }
 
@@ -103,17 +88,9 @@ impl<W: Width> Limits<W> {
     #[inline(always)]
     fn update(&mut self, clock: u32, limit: ClockLimit, merge: impl Fn([W; 3], [W; 3]) -> [W; 3]) {
         debug_assert!(limit.lower.max(limit.upper) <= W::LIMIT);
-        let new = [
-            Bound::weak(limit.lower),
-            Bound::weak(limit.upper),
-            limit.ceiling,
-        ];
+        let new = [Bound::weak(limit.lower), Bound::weak(limit.upper), limit.ceiling];
         let new = new.map(|bound| W::truncate(bound.0.min(W::INFINITE.into())));
-        let LimitBlock {
-            lower,
-            upper,
-            ceiling,
-        } = &mut self.blocks[clock as usize / W::LANES];
+        let LimitBlock { lower, upper, ceiling } = &mut self.blocks[clock as usize / W::LANES];
         let [lower, upper, ceiling] =
             [lower, upper, ceiling].map(|block| &mut block.0.as_mut()[clock as usize % W::LANES]);
         [*lower, *upper, *ceiling] = merge(new, [*lower, *upper, *ceiling]);

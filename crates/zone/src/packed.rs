@@ -113,13 +113,8 @@ fn columns<W: Width, S: Simd>(
     limits: &Limits<W>,
     block: usize,
 ) -> (Mask<W, S>, usize) {
-    let needed = lanes
-        .load(&limits.blocks[block].upper)
-        .simd_gt(lanes.splat(W::from(0)));
-    (
-        needed,
-        needed.to_bitmask().count_ones() as usize * size_of::<W>(),
-    )
+    let needed = lanes.load(&limits.blocks[block].upper).simd_gt(lanes.splat(W::from(0)));
+    (needed, needed.to_bitmask().count_ones() as usize * size_of::<W>())
 }
 
 impl<W: Width> Zone<W> {

@@ -32,10 +32,7 @@ impl<W: Width> Zone<W> {
         cuts: &mut Vec<Constraint>,
         visit: &mut impl FnMut(&Self, &[Constraint]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        if holes
-            .iter()
-            .any(|hole| hole.iter().all(|&side| self.entails(side)))
-        {
+        if holes.iter().any(|hole| hole.iter().all(|&side| self.entails(side))) {
             return ControlFlow::Continue(());
         }
         let depth = cuts.len();

@@ -84,21 +84,14 @@ pub(crate) fn narrow<W: Width>(bound: Bound) -> W {
     if !bound.is_finite() {
         return W::INFINITE;
     }
-    assert!(
-        bound.value().abs() <= W::LIMIT,
-        "a clock bound is too large for its width"
-    );
+    assert!(bound.value().abs() <= W::LIMIT, "a clock bound is too large for its width");
     W::truncate(bound.0)
 }
 
 /// A stored bound.
 #[inline(always)]
 pub(crate) fn widen<W: Width>(cell: W) -> Bound {
-    if cell == W::INFINITE {
-        Bound::NONE
-    } else {
-        Bound(cell.into())
-    }
+    if cell == W::INFINITE { Bound::NONE } else { Bound(cell.into()) }
 }
 
 /// The vector operations that the kernels share, for one instruction set and one width.

@@ -110,13 +110,7 @@ impl<W: Width> Zone<W> {
         let mut rows = ClockSet::empty(size);
         rows.set(0, true);
         let matrix = Matrix { stride, blocks };
-        Self {
-            level: Level::new(),
-            size,
-            rows,
-            loosened: ClockSet::empty(size),
-            matrix,
-        }
+        Self { level: Level::new(), size, rows, loosened: ClockSet::empty(size), matrix }
     }
 
     /// The number of clocks, without the reference.
@@ -139,11 +133,7 @@ impl<W: Width> Zone<W> {
     /// Its finite bounds, which together define it.
     pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
         let columns = |left| (0..self.size as u32).map(move |right| (left as u32, right));
-        let cells = self
-            .rows
-            .iter()
-            .flat_map(columns)
-            .filter(|(left, right)| left != right);
+        let cells = self.rows.iter().flat_map(columns).filter(|(left, right)| left != right);
         cells
             .map(|(left, right)| Constraint::new(left, right, self.bound(left, right)))
             .filter(|constraint| constraint.bound.is_finite())
@@ -163,8 +153,7 @@ impl<W: Width> Zone<W> {
 
     /// Whether each valuation of `other` is one of these.
     pub fn includes(&self, other: &Self) -> bool {
-        self.constraints()
-            .all(|constraint| other.entails(constraint))
+        self.constraints().all(|constraint| other.entails(constraint))
     }
 
     /// Becomes a copy of `other`, which has as many clocks.
@@ -200,9 +189,7 @@ impl<W: Width> Zone<W> {
     #[inline]
     #[must_use]
     pub fn constrain_all(&mut self, constraints: impl IntoIterator<Item = Constraint>) -> bool {
-        constraints
-            .into_iter()
-            .all(|constraint| self.constrain(constraint))
+        constraints.into_iter().all(|constraint| self.constrain(constraint))
     }
 
     #[inline(always)]
@@ -263,11 +250,7 @@ impl<W: Width> Zone<W> {
         self.loosened.copy_from(&self.rows);
         let still = || stopped.iter().map(|&clock| clock as usize).chain([0]);
         still().for_each(|clock| self.loosened.set(clock, false));
-        for block in 0..if stopped.is_empty() {
-            1
-        } else {
-            self.matrix.stride
-        } {
+        for block in 0..if stopped.is_empty() { 1 } else { self.matrix.stride } {
             let mut freed = lanes.column(0, block);
             for clock in still() {
                 freed |= lanes.column(clock, block);

@@ -13,11 +13,7 @@ struct Plain(Vec<Vec<Bound>>);
 impl Plain {
     fn of<W: Width>(zone: &Zone<W>) -> Self {
         let all = || 0..=zone.clocks() as u32;
-        Self(
-            all()
-                .map(|i| all().map(|j| zone.bound(i, j)).collect())
-                .collect(),
-        )
+        Self(all().map(|i| all().map(|j| zone.bound(i, j)).collect()).collect())
     }
 
     fn closed(mut self) -> Option<Self> {
@@ -77,20 +73,9 @@ fn limits<W: Width>(rng: &mut Rng, clocks: u32) -> Limits<W> {
     let mut limits = Limits::new(clocks as usize);
     for clock in 1..=clocks {
         let bounded = rng.u32(0..clocks + 2) < 2;
-        let ceiling = if bounded {
-            Bound::new(rng.i64(1..12), rng.bool())
-        } else {
-            Bound::NONE
-        };
+        let ceiling = if bounded { Bound::new(rng.i64(1..12), rng.bool()) } else { Bound::NONE };
         let (lower, upper) = (rng.i64(-3..8).max(-1), rng.i64(-3..8).max(-1));
-        limits.set(
-            clock,
-            ClockLimit {
-                lower,
-                upper,
-                ceiling,
-            },
-        );
+        limits.set(clock, ClockLimit { lower, upper, ceiling });
     }
     limits
 }
@@ -99,15 +84,8 @@ fn limits<W: Width>(rng: &mut Rng, clocks: u32) -> Limits<W> {
 macro_rules! on_random_zones {
     ($check:ident) => {
         let mut rng = Rng::with_seed(1);
-        for (clocks, rounds) in [
-            (1, 200),
-            (3, 400),
-            (4, 300),
-            (8, 60),
-            (15, 20),
-            (16, 20),
-            (66, 1),
-        ] {
+        for (clocks, rounds) in [(1, 200), (3, 400), (4, 300), (8, 60), (15, 20), (16, 20), (66, 1)]
+        {
             for _ in 0..rounds {
                 $check::<i16>(&mut rng, clocks);
                 $check::<i32>(&mut rng, clocks);
@@ -156,9 +134,7 @@ fn time_passing_past_stopped_clocks_leaves_a_closed_zone() {
         let mut zone = zone::<W>(rng, clocks);
         let stopped: Vec<u32> = (1..=clocks).filter(|_| rng.bool()).collect();
         let still = |x: usize| x == 0 || stopped.contains(&(x as u32));
-        let expected = Plain::of(&zone)
-            .free_where(|i, j| !still(i) && still(j))
-            .closed();
+        let expected = Plain::of(&zone).free_where(|i, j| !still(i) && still(j)).closed();
         zone.elapse(&stopped);
         assert_eq!(Some(Plain::of(&zone)), expected);
     }
@@ -174,10 +150,7 @@ fn settling_equals_a_delay_and_one_constraint_for_each_ceiling() {
             .and(ceilings())
             .and_then(|plain| plain.free_where(|_, j| elapse && j == 0).and(ceilings()))
             .map(|plain| plain.free_where(|i, _| limits.get(i as u32).lower < 0));
-        assert_eq!(
-            zone.settle(&limits, elapse).then(|| Plain::of(&zone)),
-            expected
-        );
+        assert_eq!(zone.settle(&limits, elapse).then(|| Plain::of(&zone)), expected);
     }
     on_random_zones!(check);
 }
@@ -190,10 +163,7 @@ fn extrapolation_follows_its_definition_and_survives_packing() {
             return;
         }
         let before = Plain::of(&zone);
-        let (lower, upper) = (
-            |x| limits.get(x as u32).lower,
-            |x| limits.get(x as u32).upper,
-        );
+        let (lower, upper) = (|x| limits.get(x as u32).lower, |x| limits.get(x as u32).upper);
         let above = |x: usize, limit: i64| limit < 0 || before.0[0][x] <= Bound::strict(-limit);
         let mut expected = before.clone().free_where(|i, j| {
             above(j, upper(j)) || above(i, lower(i)) || before.0[i][j] > Bound::weak(lower(i))
@@ -239,10 +209,7 @@ fn packed_zones_compare_as_whole_ones_do() {
             (false, false) => None,
         };
         let ((new, len), (stored, _)) = (packed(&new, &limits), packed(&stored, &limits));
-        assert_eq!(
-            Packed::<W>::default().find_related(&new, len, &stored, len, 1),
-            expected
-        );
+        assert_eq!(Packed::<W>::default().find_related(&new, len, &stored, len, 1), expected);
     }
     on_random_zones!(check);
 }
@@ -252,11 +219,7 @@ fn each_point_outside_the_holes_lies_in_exactly_one_piece() {
     let mut rng = Rng::with_seed(2);
     for _ in 0..300 {
         let zone = zone::<i16>(&mut rng, 2);
-        let mut hole = || {
-            (0..rng.u32(1..4))
-                .map(|_| constraint(&mut rng, 2))
-                .collect::<Vec<_>>()
-        };
+        let mut hole = || (0..rng.u32(1..4)).map(|_| constraint(&mut rng, 2)).collect::<Vec<_>>();
         let holes = [hole(), hole(), hole()];
         let mut pieces = Vec::new();
         _ = zone.outside::<()>(&holes.each_ref().map(Vec::as_slice), &mut |piece, cuts| {
@@ -273,10 +236,7 @@ fn each_point_outside_the_holes_lies_in_exactly_one_piece() {
             };
             let free = !holes.iter().any(|hole| meets(hole));
             let expected = free && meets(&zone.constraints().collect::<Vec<_>>());
-            assert_eq!(
-                pieces.iter().filter(|(piece, _)| meets(piece)).count(),
-                expected.into()
-            );
+            assert_eq!(pieces.iter().filter(|(piece, _)| meets(piece)).count(), expected.into());
             assert!(free || !pieces.iter().any(|(_, cuts)| meets(cuts)));
         }
     }

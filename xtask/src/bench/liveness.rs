@@ -21,22 +21,10 @@ const VIOLATED: i32 = 1;
 
 /// Fixtures, each with a size at which a deadlock check takes about a second, and a true `-->`.
 const RESPONSES: [(&str, &str, &str); 4] = [
-    (
-        "fischer/fischer.xta",
-        "N=10",
-        "P(1).writing --> P(1).waiting",
-    ),
-    (
-        "train-gate/train-gate.xml",
-        "N=8",
-        "Train(0).Appr --> Train(0).Cross",
-    ),
+    ("fischer/fischer.xta", "N=10", "P(1).writing --> P(1).waiting"),
+    ("train-gate/train-gate.xml", "N=8", "Train(0).Appr --> Train(0).Cross"),
     ("csmacd/csmacd.xta", "N=13", "Bus.collision --> Bus.idle"),
-    (
-        "fddi/fddi.xta",
-        "N=60",
-        "Station(0).sync_a --> Station(0).idle_b",
-    ),
+    ("fddi/fddi.xta", "N=60", "Station(0).sync_a --> Station(0).idle_b"),
 ];
 
 /// Compares searches that find no accepting cycle.
@@ -55,19 +43,13 @@ pub fn cycles(binary: &Path, scratch: &Path, repetitions: usize) -> Result<Strin
     for model in models::generate_without_cycles(scratch)? {
         let name = model.file_stem().unwrap_or_default().to_string_lossy();
         let arguments = ["-q", "E[]<> seen", "--no-reductions"];
-        let theirs = |algorithm| {
-            peer.as_ref()
-                .map(|it| tck_liveness(it, algorithm, &model))
-                .transpose()
-        };
+        let theirs =
+            |algorithm| peer.as_ref().map(|it| tck_liveness(it, algorithm, &model)).transpose();
         let [couvscc, ndfs, ours] = medians(&name, repetitions, || {
             let ours = check(binary, &model, &arguments, 1, VIOLATED)?;
             Ok([theirs("couvscc")?, theirs("ndfs")?, Some(ours)])
         })?;
-        let best = couvscc
-            .into_iter()
-            .chain(ndfs)
-            .min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let best = couvscc.into_iter().chain(ndfs).min_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let speed = ratio(best, ours);
         rows.push(table::row([
             &name,
@@ -81,28 +63,17 @@ pub fn cycles(binary: &Path, scratch: &Path, repetitions: usize) -> Result<Strin
         ]));
     }
     let target = format!("at least {CYCLE_SPEED}x faster than its faster algorithm");
-    Ok(section(
-        "Tockwise and tck-liveness",
-        &target,
-        repetitions,
-        &rows,
-    ))
+    Ok(section("Tockwise and tck-liveness", &target, repetitions, &rows))
 }
 
 /// Compares a `-->` that holds with a deadlock check of the same model.
 pub fn leads_to(binary: &Path, repetitions: usize) -> Result<String> {
-    let mut rows = vec![table::row([
-        "model", "query", "deadlock", "-->", "cost", "result",
-    ])];
+    let mut rows = vec![table::row(["model", "query", "deadlock", "-->", "cost", "result"])];
     for (file, size, query) in RESPONSES {
-        let (model, name) = (
-            product::root().join("fixtures").join(file),
-            format!("{file} {size}"),
-        );
+        let (model, name) = (product::root().join("fixtures").join(file), format!("{file} {size}"));
         let run = |query| check(binary, &model, &["-D", size, "-q", query], 1, SATISFIED).map(Some);
-        let [deadlock, response] = medians(&name, repetitions, || {
-            Ok([run("A[] not deadlock")?, run(query)?])
-        })?;
+        let [deadlock, response] =
+            medians(&name, repetitions, || Ok([run("A[] not deadlock")?, run(query)?]))?;
         let cost = ratio(response, deadlock);
         rows.push(table::row([
             &name,
@@ -122,10 +93,7 @@ fn tck_liveness(program: &Path, algorithm: &str, model: &Path) -> Result<Cost> {
     let mut command = Command::new(program);
     command.args(["-a", algorithm, "-l", "seen"]).arg(model);
     measure(&mut command, 0, |stdout| {
-        ensure!(
-            stdout.lines().any(|line| line == "CYCLE false"),
-            "it did not say `CYCLE false`"
-        );
+        ensure!(stdout.lines().any(|line| line == "CYCLE false"), "it did not say `CYCLE false`");
         peers::tchecker_stored_states(stdout)
     })
 }
@@ -142,9 +110,7 @@ fn medians<const N: usize>(
         rounds.push(round().with_context(|| name.to_owned())?);
     }
     let runs = |contestant: usize| Vec::from_iter(rounds.iter().filter_map(|it| it[contestant]));
-    Ok(std::array::from_fn(|contestant| {
-        Cost::median(&runs(contestant))
-    }))
+    Ok(std::array::from_fn(|contestant| Cost::median(&runs(contestant))))
 }
 
 fn ratio(above: Option<Cost>, below: Option<Cost>) -> Option<f64> {
@@ -152,13 +118,11 @@ fn ratio(above: Option<Cost>, below: Option<Cost>) -> Option<f64> {
 }
 
 fn seconds(cost: Option<Cost>) -> String {
-    cost.map(|it| format!("{:.3}", it.seconds))
-        .unwrap_or_default()
+    cost.map(|it| format!("{:.3}", it.seconds)).unwrap_or_default()
 }
 
 fn states(cost: Option<Cost>) -> String {
-    cost.map(|it| format!("{:.0}", it.stored))
-        .unwrap_or_default()
+    cost.map(|it| format!("{:.0}", it.stored)).unwrap_or_default()
 }
 
 fn section(title: &str, target: &str, repetitions: usize, rows: &[Vec<String>]) -> String {

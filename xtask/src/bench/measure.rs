@@ -51,11 +51,7 @@ pub fn measure(
     let stdout = io::read_to_string(child.stdout.take().expect("stdout is piped"))?;
     let end = child.wait4()?;
     let seconds = start.elapsed().as_secs_f64();
-    ensure!(
-        end.status.code() == Some(status),
-        "{command:?}: {}\n{stdout}",
-        end.status
-    );
+    ensure!(end.status.code() == Some(status), "{command:?}: {}\n{stdout}", end.status);
     Ok(Cost {
         seconds,
         megabytes: end.rusage.maxrss as f64 / 1e6,
@@ -69,11 +65,7 @@ mod tests {
 
     #[test]
     fn the_median_ignores_an_outlier() {
-        let run = |seconds| Cost {
-            seconds,
-            megabytes: 1.0,
-            stored: 1.0,
-        };
+        let run = |seconds| Cost { seconds, megabytes: 1.0, stored: 1.0 };
         assert_eq!(Cost::median(&[9.0, 1.0, 2.0].map(run)), Some(run(2.0)));
         assert_eq!(Cost::median(&[9.0, 1.0, 2.0, 3.0].map(run)), Some(run(2.5)));
         assert_eq!(Cost::median(&[]), None);

@@ -58,10 +58,7 @@ pub fn run(options: &Options) -> Result<()> {
         reach(&binary, &models, repetitions)?;
     }
     if wanted(Suite::Cycles) {
-        println!(
-            "{}",
-            liveness::cycles(&binary, scratch.path(), repetitions)?
-        );
+        println!("{}", liveness::cycles(&binary, scratch.path(), repetitions)?);
     }
     if wanted(Suite::LeadsTo) {
         println!("{}", liveness::leads_to(&binary, repetitions)?);
@@ -101,12 +98,7 @@ fn reach(binary: &Path, models: &[PathBuf], repetitions: usize) -> Result<()> {
             continue;
         }
         let program = find_peer(peer.program);
-        let race = Race {
-            binary,
-            peer,
-            program: program.as_deref(),
-            repetitions,
-        };
+        let race = Race { binary, peer, program: program.as_deref(), repetitions };
         let rows: Result<Vec<_>> = models.iter().map(|model| race.run(model)).collect();
         println!("{}", summary::render(peer, &rows?, race.repetitions));
     }
@@ -140,11 +132,7 @@ fn baseline_models(path: &Path) -> Result<Vec<PathBuf>> {
     let folder = path.parent().unwrap_or(path);
     let mut entries: Vec<Entry> = table::read(path)?;
     entries.retain(|entry| entry.best_algorithm == "covreach");
-    ensure!(
-        !entries.is_empty(),
-        "{} has no covreach row",
-        path.display()
-    );
+    ensure!(!entries.is_empty(), "{} has no covreach row", path.display());
     Ok(entries.iter().map(|it| folder.join(&it.model)).collect())
 }
 

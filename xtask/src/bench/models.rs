@@ -7,11 +7,7 @@ use anyhow::Result;
 
 /// Writes models that take a peer some seconds each.
 pub fn generate(folder: &Path) -> Result<Vec<PathBuf>> {
-    let models = [
-        ("fischer-9", fischer(9)),
-        ("csmacd-10", csmacd(10)),
-        ("fddi-12", fddi(12)),
-    ];
+    let models = [("fischer-9", fischer(9)), ("csmacd-10", csmacd(10)), ("fddi-12", fddi(12))];
     write(folder, models)
 }
 
@@ -22,23 +18,11 @@ pub fn generate(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn generate_without_cycles(folder: &Path) -> Result<Vec<PathBuf>> {
     let models = [
         ("fischer-8-once", fischer(8) + &watch(&["P1"], "critical")),
-        (
-            "fischer-8-never",
-            fischer(8) + &watch(&["P1", "P2"], "critical"),
-        ),
+        ("fischer-8-never", fischer(8) + &watch(&["P1", "P2"], "critical")),
         ("csmacd-7-once", csmacd(7) + &watch(&["S1"], "sending")),
-        (
-            "csmacd-7-never",
-            csmacd(7) + &watch(&["S1", "S2", "S3"], "sending"),
-        ),
-        (
-            "train-gate-8-once",
-            train_gate(8) + &watch(&["T1"], "cross"),
-        ),
-        (
-            "train-gate-8-never",
-            train_gate(8) + &watch(&["T1", "T2"], "cross"),
-        ),
+        ("csmacd-7-never", csmacd(7) + &watch(&["S1", "S2", "S3"], "sending")),
+        ("train-gate-8-once", train_gate(8) + &watch(&["T1"], "cross")),
+        ("train-gate-8-never", train_gate(8) + &watch(&["T1", "T2"], "cross")),
     ];
     write(folder, models)
 }
@@ -142,9 +126,7 @@ sync:S{i}@busy:Bus@busy
 }
 
 fn train_gate(trains: u32) -> String {
-    let shift: String = (1..trains)
-        .map(|i| format!("queue[{}] = queue[{i}]; ", i - 1))
-        .collect();
+    let shift: String = (1..trains).map(|i| format!("queue[{}] = queue[{i}]; ", i - 1)).collect();
     let last = trains - 1;
     let gate = format!(
         "\

@@ -37,12 +37,7 @@ pub const PEERS: &[Peer] = &[Peer {
     extension: "tck",
     our_arguments: &["-q", "A[] true", "--no-reductions"],
     run: tck_reach,
-    targets: Targets {
-        mean_speed: 15.0,
-        least_speed: 8.0,
-        second_thread: 1.6,
-        memory: 3.0,
-    },
+    targets: Targets { mean_speed: 15.0, least_speed: 8.0, second_thread: 1.6, memory: 3.0 },
 }];
 
 impl Peer {

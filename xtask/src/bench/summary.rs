@@ -44,10 +44,7 @@ pub fn render(peer: &Peer, rows: &[Row], repetitions: usize) -> String {
     let memory = [
         (name, Amount(1, |row| Some(row.peer?.megabytes))),
         ("1 thread", Amount(1, |row| Some(row.one_thread.megabytes))),
-        (
-            "2 threads",
-            Amount(1, |row| Some(row.two_threads.megabytes)),
-        ),
+        ("2 threads", Amount(1, |row| Some(row.two_threads.megabytes))),
         ("smaller on 1", Ratio(MEMORY)),
         ("smaller on 2", Ratio(MEMORY_ON_TWO)),
         ("its states", Amount(0, |row| Some(row.peer?.stored))),
@@ -92,12 +89,7 @@ fn targets(targets: &Targets, rows: &[Row]) -> Vec<Vec<String>> {
         let measured = measured.map(times).unwrap_or_default();
         table::row([aim, &format!("{wanted}x"), &measured, met])
     };
-    let Targets {
-        mean_speed,
-        least_speed,
-        second_thread,
-        memory,
-    } = *targets;
+    let Targets { mean_speed, least_speed, second_thread, memory } = *targets;
     vec![
         table::row(["target", "at least", "measured", "result"]),
         line("faster on 1, mean", mean_speed, mean(SPEED)),
@@ -133,11 +125,7 @@ mod tests {
 
     /// The last two columns of the targets, where Tockwise takes 1 s on one thread and 0.5 on two.
     fn judged(peer_seconds: &[Option<f64>]) -> Vec<String> {
-        let cost = |seconds, megabytes| Cost {
-            seconds,
-            megabytes,
-            stored: 1.0,
-        };
+        let cost = |seconds, megabytes| Cost { seconds, megabytes, stored: 1.0 };
         let row = |seconds: &Option<f64>| Row {
             model: "m".to_owned(),
             one_thread: cost(1.0, 10.0),
@@ -151,22 +139,13 @@ mod tests {
 
     #[test]
     fn a_good_mean_does_not_hide_a_slow_model() {
-        let expected = [
-            "20.00x met",
-            "4.00x NOT MET",
-            "2.00x met",
-            "3.00x met",
-            "1.50x NOT MET",
-        ];
+        let expected = ["20.00x met", "4.00x NOT MET", "2.00x met", "3.00x met", "1.50x NOT MET"];
         assert_eq!(judged(&[Some(4.0), Some(100.0)]), expected);
     }
 
     #[test]
     fn without_the_peer_only_the_second_thread_is_judged() {
         let absent = " not measured";
-        assert_eq!(
-            judged(&[None]),
-            [absent, absent, "2.00x met", absent, absent]
-        );
+        assert_eq!(judged(&[None]), [absent, absent, "2.00x met", absent, absent]);
     }
 }

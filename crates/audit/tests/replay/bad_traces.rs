@@ -3,25 +3,14 @@
 use crate::build::*;
 
 fn invariant(process: &str, text: &str) -> Option<Flaw> {
-    Some(Flaw::Invariant {
-        process: process.into(),
-        text: text.into(),
-    })
+    Some(Flaw::Invariant { process: process.into(), text: text.into() })
 }
 
 #[test]
 fn a_start_outside_the_initial_locations() {
     let net = network(1);
-    for initial in [
-        vec![],
-        vec![Id::new(1)],
-        vec![Id::new(9)],
-        vec![Id::new(0); 2],
-    ] {
-        let trace = Trace {
-            initial,
-            ..trace(&net, &[])
-        };
+    for initial in [vec![], vec![Id::new(1)], vec![Id::new(9)], vec![Id::new(0); 2]] {
+        let trace = Trace { initial, ..trace(&net, &[]) };
         assert_eq!(outcome(&net, &ANYTHING, &trace), Err(Flaw::NotInitial));
     }
 }
@@ -30,20 +19,14 @@ fn a_start_outside_the_initial_locations() {
 fn a_start_that_breaks_an_invariant() {
     let mut net = network(1);
     net.at(0, 0).invariant = vec![data(v())];
-    assert_eq!(
-        outcome(&net, &ANYTHING, &trace(&net, &[])).err(),
-        invariant("P0", "data")
-    );
+    assert_eq!(outcome(&net, &ANYTHING, &trace(&net, &[])).err(), invariant("P0", "data"));
 }
 
 #[test]
 fn a_negative_or_malformed_delay() {
     let net = network(1);
     for final_delay in [time("-1/2"), Time::new_raw(1, 0), Time::new_raw(1, -2)] {
-        let trace = Trace {
-            final_delay,
-            ..trace(&net, &[])
-        };
+        let trace = Trace { final_delay, ..trace(&net, &[]) };
         assert_eq!(outcome(&net, &ANYTHING, &trace), Err(Flaw::BadDelay));
     }
 }
@@ -53,14 +36,8 @@ fn delays_whose_sum_overflows() {
     let mut net = network(1);
     let edge = net.alone(vec![], vec![set_clock(X, None, 0), set_clock(Y, None, 0)]);
     for final_delay in [Time::from_integer(i128::MAX), Time::new(1, i128::MAX)] {
-        let trace = Trace {
-            final_delay,
-            ..trace(&net, &[("1/2", &[edge])])
-        };
-        assert_eq!(
-            outcome(&net, &ANYTHING, &trace),
-            Err(Limit::Precision.into())
-        );
+        let trace = Trace { final_delay, ..trace(&net, &[("1/2", &[edge])]) };
+        assert_eq!(outcome(&net, &ANYTHING, &trace), Err(Limit::Precision.into()));
     }
 }
 
@@ -80,10 +57,7 @@ fn a_delay_in_an_urgent_or_committed_location() {
         net.at(0, 0).urgency = urgency;
         let edge = net.plain(0, Sync::Internal);
         assert_eq!(flaw(&net, "0", &[edge]), None);
-        assert_eq!(
-            flaw(&net, "1/9", &[edge]),
-            Some(Flaw::UrgentLocation("P0".into()))
-        );
+        assert_eq!(flaw(&net, "1/9", &[edge]), Some(Flaw::UrgentLocation("P0".into())));
     }
 }
 
@@ -96,10 +70,7 @@ fn a_delay_while_an_urgent_channel_has_both_ends_whatever_its_target() {
     assert_eq!(flaw(&net, "1", &[edge]), None);
     net.plain(1, receive(URGENT));
     net.at(1, 1).invariant = vec![data(v())];
-    assert_eq!(
-        flaw(&net, "1", &[edge]),
-        Some(Flaw::UrgentChannel("u".into()))
-    );
+    assert_eq!(flaw(&net, "1", &[edge]), Some(Flaw::UrgentChannel("u".into())));
 }
 
 #[test]
@@ -107,14 +78,7 @@ fn an_edge_that_does_not_exist() {
     let net = network(1);
     for process in [Id::new(0), Id::new(7)] {
         assert_eq!(
-            flaw(
-                &net,
-                "0",
-                &[EdgeRef {
-                    process,
-                    edge: Id::new(0)
-                }]
-            ),
+            flaw(&net, "0", &[EdgeRef { process, edge: Id::new(0) }]),
             Some(Flaw::NoSuchEdge)
         );
     }
@@ -124,19 +88,9 @@ fn an_edge_that_does_not_exist() {
 fn an_edge_from_another_location() {
     let mut net = network(1);
     let edge = net.plain(0, Sync::Internal);
-    let rejection = replay(
-        &net,
-        &ANYTHING,
-        Runs::default(),
-        &trace(&net, &[("0", &[edge]), ("0", &[edge])]),
-    );
-    assert_eq!(
-        rejection,
-        Err(Rejection {
-            steps: 1,
-            flaw: Flaw::WrongSource("P0".into())
-        })
-    );
+    let rejection =
+        replay(&net, &ANYTHING, Runs::default(), &trace(&net, &[("0", &[edge]), ("0", &[edge])]));
+    assert_eq!(rejection, Err(Rejection { steps: 1, flaw: Flaw::WrongSource("P0".into()) }));
 }
 
 #[test]
@@ -146,10 +100,7 @@ fn a_false_guard() {
     assert_eq!(flaw(&net, "101/100", &[edge]), None);
     assert_eq!(
         flaw(&net, "1", &[edge]),
-        Some(Flaw::Guard {
-            process: "P0".into(),
-            text: "Greater 1".into()
-        })
+        Some(Flaw::Guard { process: "P0".into(), text: "Greater 1".into() })
     );
 }
 
@@ -168,10 +119,7 @@ fn edges_that_are_not_one_sender_and_then_one_receiver() {
     let mut net = network(3);
     let (sender, own) = (net.plain(1, send(BINARY)), net.plain(1, receive(BINARY)));
     let (first, second) = (net.plain(0, receive(BINARY)), net.plain(2, receive(BINARY)));
-    let (other, lone) = (
-        net.plain(2, receive(BROADCAST)),
-        net.plain(2, Sync::Internal),
-    );
+    let (other, lone) = (net.plain(2, receive(BROADCAST)), net.plain(2, Sync::Internal));
     assert_eq!(flaw(&net, "0", &[sender, first]), None);
     let bad: [&[_]; 8] = [
         &[],
@@ -184,11 +132,7 @@ fn edges_that_are_not_one_sender_and_then_one_receiver() {
         &[lone, lone],
     ];
     for edges in bad {
-        assert_eq!(
-            flaw(&net, "0", edges),
-            Some(Flaw::NotACandidate),
-            "{edges:?}"
-        );
+        assert_eq!(flaw(&net, "0", edges), Some(Flaw::NotACandidate), "{edges:?}");
     }
 }
 
@@ -196,14 +140,8 @@ fn edges_that_are_not_one_sender_and_then_one_receiver() {
 fn a_broadcast_that_leaves_out_or_reorders_enabled_receivers() {
     let mut net = network(3);
     let sender = net.plain(1, send(BROADCAST));
-    let [first, second] = [0, 2].map(|process| {
-        net.add(
-            process,
-            receive(BROADCAST),
-            vec![clock(X, Greater, 1)],
-            vec![],
-        )
-    });
+    let [first, second] = [0, 2]
+        .map(|process| net.add(process, receive(BROADCAST), vec![clock(X, Greater, 1)], vec![]));
     assert_eq!(flaw(&net, "1", &[sender]), None);
     assert_eq!(flaw(&net, "2", &[sender, first, second]), None);
     for edges in [&[sender][..], &[sender, second], &[sender, second, first]] {
@@ -214,18 +152,10 @@ fn a_broadcast_that_leaves_out_or_reorders_enabled_receivers() {
 #[test]
 fn an_interaction_without_a_weak_participant_that_is_present() {
     let mut net = network(2);
-    net.interactions.push(interaction(&[
-        (1, Attendance::IfPresent),
-        (0, Attendance::Required),
-    ]));
+    net.interactions.push(interaction(&[(1, Attendance::IfPresent), (0, Attendance::Required)]));
     let strong = net.plain(0, Sync::Event(Id::new(0)));
     assert_eq!(flaw(&net, "0", &[strong]), None);
-    let weak = net.add(
-        1,
-        Sync::Event(Id::new(0)),
-        vec![clock(X, Greater, 1)],
-        vec![],
-    );
+    let weak = net.add(1, Sync::Event(Id::new(0)), vec![clock(X, Greater, 1)], vec![]);
     assert_eq!(flaw(&net, "0", &[strong]), Some(Flaw::NotACandidate));
     assert_eq!(flaw(&net, "2", &[strong, weak]), Some(Flaw::NotACandidate));
     assert_eq!(flaw(&net, "2", &[weak, strong]), None);
@@ -286,10 +216,7 @@ fn a_fault_that_does_not_occur() {
     let mut net = network(1);
     let edge = net.plain(0, Sync::Internal);
     for claim in [Ending::FaultyMove(vec![edge]), Ending::FaultyState] {
-        assert_eq!(
-            outcome(&net, &ANYTHING, &ending(&net, claim)),
-            Err(Flaw::NoFault)
-        );
+        assert_eq!(outcome(&net, &ANYTHING, &ending(&net, claim)), Err(Flaw::NoFault));
     }
 }
 
@@ -300,11 +227,7 @@ fn a_faulty_move_that_is_blocked() {
     let faulty = net.alone(vec![data(invalid())], vec![]);
     net.plain(1, Sync::Internal);
     assert_eq!(
-        outcome(
-            &net,
-            &ANYTHING,
-            &ending(&net, Ending::FaultyMove(vec![faulty]))
-        ),
+        outcome(&net, &ANYTHING, &ending(&net, Ending::FaultyMove(vec![faulty]))),
         Err(Flaw::Blocked)
     );
 }
@@ -313,33 +236,17 @@ fn a_faulty_move_that_is_blocked() {
 fn a_last_state_that_does_not_settle_the_query() {
     let net = network(1);
     let check = |query| outcome(&net, &query, &trace(&net, &[]));
-    assert_eq!(
-        check(Query::Invariant(Predicate::Data(v()))),
-        Ok(RunEnd::Witness)
-    );
-    assert_eq!(
-        check(Query::Reachable(Predicate::Data(v()))),
-        Err(Flaw::NotAWitness)
-    );
-    assert_eq!(
-        check(Query::Invariant(Predicate::TRUE)),
-        Err(Flaw::NotAWitness)
-    );
-    assert!(matches!(
-        check(Query::Invariant(Predicate::Data(invalid()))),
-        Err(Flaw::Fault(_))
-    ));
+    assert_eq!(check(Query::Invariant(Predicate::Data(v()))), Ok(RunEnd::Witness));
+    assert_eq!(check(Query::Reachable(Predicate::Data(v()))), Err(Flaw::NotAWitness));
+    assert_eq!(check(Query::Invariant(Predicate::TRUE)), Err(Flaw::NotAWitness));
+    assert!(matches!(check(Query::Invariant(Predicate::Data(invalid()))), Err(Flaw::Fault(_))));
 }
 
 #[test]
 fn a_single_state_as_evidence_for_liveness() {
     let net = network(1);
     assert_eq!(
-        outcome(
-            &net,
-            &Query::PotentiallyAlways(Predicate::TRUE),
-            &trace(&net, &[])
-        ),
+        outcome(&net, &Query::PotentiallyAlways(Predicate::TRUE), &trace(&net, &[])),
         Err(Flaw::WrongEnding)
     );
 }

@@ -28,12 +28,8 @@ pub fn network(processes: usize) -> Network {
         priority: 0,
         span,
     };
-    let channel = |name: &str, kind, urgent| Channel {
-        name: name.into(),
-        kind,
-        urgent,
-        priority: 0,
-    };
+    let channel =
+        |name: &str, kind, urgent| Channel { name: name.into(), kind, urgent, priority: 0 };
     Network {
         slots: vec![Slot {
             name: "v".into(),
@@ -43,13 +39,7 @@ pub fn network(processes: usize) -> Network {
             storage: Storage::State,
             overflow: Overflow::Fault,
         }],
-        clocks: ["x", "y"]
-            .map(|name| Clock {
-                name: name.into(),
-                owner: None,
-                span,
-            })
-            .into(),
+        clocks: ["x", "y"].map(|name| Clock { name: name.into(), owner: None, span }).into(),
         channels: vec![
             channel("c", ChannelKind::Binary, false),
             channel("b", ChannelKind::Broadcast, false),
@@ -89,10 +79,7 @@ impl Build for Network {
             note: None,
             span: Span::default(),
         });
-        EdgeRef {
-            process: Id::new(process),
-            edge: Id::new(edges.len() - 1),
-        }
+        EdgeRef { process: Id::new(process), edge: Id::new(edges.len() - 1) }
     }
 
     fn at(&mut self, process: usize, location: usize) -> &mut Location {
@@ -124,10 +111,7 @@ pub fn interaction(parts: &[(usize, Attendance)]) -> Interaction {
         event: Id::new(0),
         attendance,
     };
-    Interaction {
-        participants: parts.iter().map(participant).collect(),
-        span: Span::default(),
-    }
+    Interaction { participants: parts.iter().map(participant).collect(), span: Span::default() }
 }
 
 pub fn v() -> Expr {
@@ -140,12 +124,7 @@ pub fn invalid() -> Expr {
 }
 
 fn conjunct(text: String, test: Test) -> Conjunct {
-    Conjunct {
-        when: None,
-        test,
-        text,
-        span: Span::default(),
-    }
+    Conjunct { when: None, test, text, span: Span::default() }
 }
 
 pub fn data(expr: Expr) -> Conjunct {
@@ -167,13 +146,8 @@ pub fn clock(clock: usize, relation: Relation, bound: i32) -> Conjunct {
 }
 
 pub fn store(slot: usize, op: Option<BinaryOp>, value: Expr) -> Statement {
-    let assignment = Assignment {
-        target: place(slot),
-        op,
-        value,
-        yields: Yield::New,
-        span: Span::default(),
-    };
+    let assignment =
+        Assignment { target: place(slot), op, value, yields: Yield::New, span: Span::default() };
     Statement::Eval(Expr::Assign(Box::new(assignment)))
 }
 
@@ -191,11 +165,7 @@ pub fn set_clock(clock: usize, from: Option<usize>, value: i32) -> Statement {
 }
 
 pub fn rate(clock: usize, value: i32) -> Rate {
-    Rate {
-        clock: place(clock),
-        value: Expr::Const(value),
-        span: Span::default(),
-    }
+    Rate { clock: place(clock), value: Expr::Const(value), span: Span::default() }
 }
 
 pub fn time(text: &str) -> Time {
@@ -204,10 +174,8 @@ pub fn time(text: &str) -> Time {
 
 /// A witness of these delays and moves.
 pub fn trace(network: &Network, steps: &[(&str, &[EdgeRef])]) -> Trace {
-    let step = |&(delay, edges): &(&str, &[EdgeRef])| Step {
-        delay: time(delay),
-        edges: edges.to_vec(),
-    };
+    let step =
+        |&(delay, edges): &(&str, &[EdgeRef])| Step { delay: time(delay), edges: edges.to_vec() };
     Trace {
         initial: vec![Id::new(0); network.processes.len()],
         steps: steps.iter().map(step).collect(),
@@ -222,19 +190,11 @@ pub fn outcome(network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd
     among(Runs::default(), network, query, trace)
 }
 
-pub const FAIR: Runs = Runs {
-    fair: true,
-    non_zeno: false,
-};
-pub const NON_ZENO: Runs = Runs {
-    fair: false,
-    non_zeno: true,
-};
+pub const FAIR: Runs = Runs { fair: true, non_zeno: false };
+pub const NON_ZENO: Runs = Runs { fair: false, non_zeno: true };
 
 pub fn among(runs: Runs, network: &Network, query: &Query, trace: &Trace) -> Result<RunEnd, Flaw> {
-    replay(network, query, runs, trace)
-        .map(|run| run.end)
-        .map_err(|rejection| rejection.flaw)
+    replay(network, query, runs, trace).map(|run| run.end).map_err(|rejection| rejection.flaw)
 }
 
 /// What is wrong with one delay and move from the start.
@@ -243,40 +203,24 @@ pub fn flaw(network: &Network, delay: &str, edges: &[EdgeRef]) -> Option<Flaw> {
 }
 
 pub fn ending(network: &Network, ending: Ending) -> Trace {
-    Trace {
-        ending,
-        ..trace(network, &[])
-    }
+    Trace { ending, ..trace(network, &[]) }
 }
 
 pub fn initial(network: &Network) -> State {
-    Interpreter::new(network)
-        .initial_states()
-        .unwrap()
-        .remove(0)
-        .unwrap()
+    Interpreter::new(network).initial_states().unwrap().remove(0).unwrap()
 }
 
 /// An `ltl` query whose automaton accepts nothing, which a replay must not go by.
 pub fn ltl(formula: Ltl) -> Query {
-    let automaton = Buchi {
-        atoms: vec![],
-        states: vec![vec![]],
-        sets: 0,
-    };
+    let automaton = Buchi { atoms: vec![], states: vec![vec![]], sets: 0 };
     Query::Ltl(formula, automaton)
 }
 
 /// Moves of one edge each, of which those from `start` on repeat.
 pub fn lasso(network: &Network, start: usize, steps: &[(&str, EdgeRef)]) -> Trace {
-    let steps: Vec<_> = steps
-        .iter()
-        .map(|(delay, edge)| (*delay, std::slice::from_ref(edge)))
-        .collect();
-    Trace {
-        ending: Ending::Loop(start),
-        ..trace(network, &steps)
-    }
+    let steps: Vec<_> =
+        steps.iter().map(|(delay, edge)| (*delay, std::slice::from_ref(edge))).collect();
+    Trace { ending: Ending::Loop(start), ..trace(network, &steps) }
 }
 
 /// Any maximal path settles this.

@@ -3,10 +3,7 @@
 use crate::build::*;
 
 fn explain(net: &Network, x: &str, y: &str) -> Option<Vec<Blocked>> {
-    let state = State {
-        clocks: vec![time(x), time(y)],
-        ..initial(net)
-    };
+    let state = State { clocks: vec![time(x), time(y)], ..initial(net) };
     Interpreter::new(net).explain_deadlock(&state).unwrap()
 }
 
@@ -59,12 +56,7 @@ fn a_copy_carries_the_delay_into_a_stopped_clock() {
 fn a_broadcast_can_wait_for_a_fatal_receiver_to_drop_out() {
     let mut net = network(2);
     net.add(0, send(BROADCAST), vec![clock(Y, Less, 6)], vec![]);
-    net.add(
-        1,
-        receive(BROADCAST),
-        vec![clock(X, LessOrEqual, 5)],
-        vec![],
-    );
+    net.add(1, receive(BROADCAST), vec![clock(X, LessOrEqual, 5)], vec![]);
     net.at(1, 1).invariant = vec![data(v())];
     assert!(!stuck(&net, "0", "1/2"));
     assert!(stuck(&net, "0", "1"));
@@ -73,12 +65,7 @@ fn a_broadcast_can_wait_for_a_fatal_receiver_to_drop_out() {
 #[test]
 fn a_faulty_move_rules_out_deadlock() {
     let mut net = network(1);
-    net.add(
-        0,
-        send(BINARY),
-        vec![clock(X, Equal, 4), data(invalid())],
-        vec![],
-    );
+    net.add(0, send(BINARY), vec![clock(X, Equal, 4), data(invalid())], vec![]);
     assert!(!stuck(&net, "1/2", "0"));
     assert!(stuck(&net, "9/2", "0"));
 }
@@ -87,10 +74,7 @@ fn a_faulty_move_rules_out_deadlock() {
 fn each_edge_gets_the_obstacle_that_waiting_cannot_overcome() {
     let mut net = network(3);
     net.slots[0].overflow = Overflow::Disable;
-    net.interactions.push(interaction(&[
-        (0, Attendance::Required),
-        (2, Attendance::Required),
-    ]));
+    net.interactions.push(interaction(&[(0, Attendance::Required), (2, Attendance::Required)]));
     let later = || vec![clock(X, Greater, 1)];
     net.alone(vec![clock(X, Greater, 1), clock(X, Greater, 5)], vec![]);
     net.add(0, send(BINARY), later(), vec![]);
@@ -137,17 +121,10 @@ fn deadlock_agrees_with_trying_every_quarter() {
         let net = random_network(&mut random);
         let interpreter = Interpreter::new(&net);
         let clocks = [X, Y].map(|_| Time::new(random.i128(0..6), 2)).into();
-        let state = State {
-            clocks,
-            ..initial(&net)
-        };
+        let state = State { clocks, ..initial(&net) };
         let mut futures = (0..48).filter_map(|n| interpreter.delay(&state, Time::new(n, 4)).ok());
         let expected = futures.all(|later| interpreter.moves(&later).unwrap().is_empty());
-        assert_eq!(
-            interpreter.is_deadlock(&state),
-            Ok(expected),
-            "{net:#?} {state:?}"
-        );
+        assert_eq!(interpreter.is_deadlock(&state), Ok(expected), "{net:#?} {state:?}");
         deadlocks += usize::from(expected);
     }
     assert!((300..1200).contains(&deadlocks), "{deadlocks}");

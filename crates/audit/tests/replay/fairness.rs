@@ -13,10 +13,7 @@ fn neglect(guard: Guard, priority: i32) -> Option<Flaw> {
 
 #[test]
 fn a_loop_is_unfair_to_a_process_that_is_always_ready() {
-    assert_eq!(
-        neglect(vec![clock(X, LessOrEqual, 3)], 0),
-        Some(Flaw::Unfair("P1".into()))
-    );
+    assert_eq!(neglect(vec![clock(X, LessOrEqual, 3)], 0), Some(Flaw::Unfair("P1".into())));
 }
 
 #[test]
@@ -32,18 +29,12 @@ fn one_moment_in_the_middle_of_a_delay_is_an_excuse() {
         net.add(1, Sync::Internal, vec![clock(X, relation, 1)], vec![]);
     }
     let check = |delay| among(FAIR, &net, &ANY_PATH, &lasso(&net, 0, &[(delay, edge)])).err();
-    assert_eq!(
-        (check("3"), check("1/2")),
-        (None, Some(Flaw::Unfair("P1".into())))
-    );
+    assert_eq!((check("3"), check("1/2")), (None, Some(Flaw::Unfair("P1".into()))));
 }
 
 #[test]
 fn an_excuse_must_last() {
-    assert_eq!(
-        neglect(vec![clock(Y, Greater, 9)], 0),
-        Some(Flaw::LoopDrifts("y".into()))
-    );
+    assert_eq!(neglect(vec![clock(Y, Greater, 9)], 0), Some(Flaw::LoopDrifts("y".into())));
 }
 
 #[test]
@@ -62,12 +53,6 @@ fn idling_is_fair_only_if_in_the_end_nothing_can_move() {
 fn fairness_does_not_matter_to_reachability() {
     let mut net = network(1);
     net.alone(vec![], vec![]);
-    let runs = Runs {
-        fair: true,
-        non_zeno: true,
-    };
-    assert_eq!(
-        among(runs, &net, &ANYTHING, &ending(&net, Ending::Idle)),
-        Ok(RunEnd::Idle)
-    );
+    let runs = Runs { fair: true, non_zeno: true };
+    assert_eq!(among(runs, &net, &ANYTHING, &ending(&net, Ending::Idle)), Ok(RunEnd::Idle));
 }

@@ -5,18 +5,9 @@ use crate::build::*;
 /// Whether `formula` is refuted by `v` being 0 and then `values`, with this ending.
 fn refutes(values: &[i32], ending: Ending, formula: Ltl) -> bool {
     let mut net = network(1);
-    let steps: Vec<_> = values
-        .iter()
-        .map(|&value| ("1", net.cycle(vec![], vec![set_v(value)])))
-        .collect();
-    match outcome(
-        &net,
-        &ltl(formula),
-        &Trace {
-            ending,
-            ..lasso(&net, 0, &steps)
-        },
-    ) {
+    let steps: Vec<_> =
+        values.iter().map(|&value| ("1", net.cycle(vec![], vec![set_v(value)]))).collect();
+    match outcome(&net, &ltl(formula), &Trace { ending, ..lasso(&net, 0, &steps) }) {
         Ok(_) => true,
         Err(Flaw::Unsettled) => false,
         Err(flaw) => panic!("{flaw}"),
@@ -53,10 +44,7 @@ fn the_start_of_the_loop_follows_its_end() {
 
 #[test]
 fn only_the_loop_recurs() {
-    assert_eq!(
-        [0, 1, 2, 3].map(|n| holds(often(is(n)))),
-        [false, true, true, false]
-    );
+    assert_eq!([0, 1, 2, 3].map(|n| holds(often(is(n)))), [false, true, true, false]);
 }
 
 #[test]
@@ -93,10 +81,6 @@ fn a_path_that_idles_repeats_its_last_state() {
 #[test]
 fn an_invalid_atom_refutes_nothing() {
     let net = network(1);
-    let end = outcome(
-        &net,
-        &ltl(Ltl::Atom(invalid())),
-        &ending(&net, Ending::Idle),
-    );
+    let end = outcome(&net, &ltl(Ltl::Atom(invalid())), &ending(&net, Ending::Idle));
     assert!(matches!(end, Err(Flaw::Fault(_))));
 }

@@ -33,10 +33,7 @@ fn a_loop_needs_a_step_and_no_final_delay() {
     let edge = net.cycle(vec![], vec![]);
     assert_eq!(repeats(&net, 1, &[("1", edge)]), Err(Flaw::BadLoop));
     assert_eq!(repeats(&net, 0, &[]), Err(Flaw::BadLoop));
-    let trace = Trace {
-        final_delay: Time::ONE,
-        ..lasso(&net, 0, &[("1", edge)])
-    };
+    let trace = Trace { final_delay: Time::ONE, ..lasso(&net, 0, &[("1", edge)]) };
     assert_eq!(outcome(&net, &ANY_PATH, &trace), Err(Flaw::BadLoop));
 }
 
@@ -56,9 +53,7 @@ fn a_meta_slot_matters_only_if_its_old_value_is_used() {
     let copy = net.add_slot(net.slots[0].clone()).index();
     let count = || store(0, Some(BinaryOp::Add), Expr::Const(1));
     let successor = Expr::binary(BinaryOp::Add, v(), Expr::Const(1), Span::default());
-    let Statement::Eval(counted) = count() else {
-        unreachable!()
-    };
+    let Statement::Eval(counted) = count() else { unreachable!() };
     for (guard, update, expected) in [
         (vec![], vec![set_v(1), store(copy, None, v())], Ok(Periodic)),
         (vec![], vec![count()], Ok(Periodic)),
@@ -77,10 +72,9 @@ fn a_meta_slot_that_the_query_reads_matters() {
     let mut net = network(1);
     net.slots[0].storage = Storage::Meta;
     let edge = net.cycle(vec![], vec![set_v(1)]);
-    for query in [
-        Query::Recurrent(Predicate::Data(v_is(0))),
-        ltl(Ltl::Eventually(Box::new(Ltl::Atom(v())))),
-    ] {
+    for query in
+        [Query::Recurrent(Predicate::Data(v_is(0))), ltl(Ltl::Eventually(Box::new(Ltl::Atom(v()))))]
+    {
         assert_eq!(
             outcome(&net, &query, &lasso(&net, 0, &[("1", edge)])),
             Err(Flaw::LoopOpen("v".into()))
@@ -94,15 +88,8 @@ fn a_clock_that_only_other_edges_test_does_not_matter() {
     let edge = net.cycle(vec![clock(X, Equal, 1)], vec![reset(X)]);
     net.alone(vec![clock(Y, Greater, 100)], vec![]);
     let query = Query::Inevitable(Predicate::Deadlock);
-    let end = RunEnd::Loop {
-        start: 0,
-        periodic: true,
-        zeno: false,
-    };
-    assert_eq!(
-        outcome(&net, &query, &lasso(&net, 0, &[("1", edge)])),
-        Ok(end)
-    );
+    let end = RunEnd::Loop { start: 0, periodic: true, zeno: false };
+    assert_eq!(outcome(&net, &query, &lasso(&net, 0, &[("1", edge)])), Ok(end));
 }
 
 #[test]
@@ -158,21 +145,9 @@ fn fractions_may_shift_but_must_keep_their_order() {
     let guard = || vec![clock(X, Less, 1), clock(Y, Less, 1)];
     let [a, b] = [X, Y].map(|own| net.cycle(guard(), vec![reset(own)]));
     let wait = net.cycle(guard(), vec![]);
-    let steps = [
-        ("1/9", a),
-        ("1/9", wait),
-        ("1/9", b),
-        ("1/5", a),
-        ("1/9", wait),
-    ];
+    let steps = [("1/9", a), ("1/9", wait), ("1/9", b), ("1/5", a), ("1/9", wait)];
     assert_eq!(repeats(&net, 2, &steps), Ok(Shifting));
-    let steps = [
-        ("1/9", a),
-        ("1/9", wait),
-        ("1/9", a),
-        ("1/5", b),
-        ("1/9", wait),
-    ];
+    let steps = [("1/9", a), ("1/9", wait), ("1/9", a), ("1/5", b), ("1/9", wait)];
     assert_eq!(repeats(&net, 2, &steps), drifts("x"));
 }
 
@@ -184,11 +159,7 @@ fn a_difference_must_keep_its_truth_even_above_the_constants() {
     let part = net.cycle(vec![], vec![reset(Y)]);
     assert_eq!(repeats(&net, 1, &[("5", wait), ("1", test)]), Ok(Shifting));
     assert_eq!(
-        repeats(
-            &net,
-            1,
-            &[("5", wait), ("1", test), ("0", part), ("5", wait)]
-        ),
+        repeats(&net, 1, &[("5", wait), ("1", test), ("0", part), ("5", wait)]),
         drifts("x")
     );
 }
@@ -196,10 +167,7 @@ fn a_difference_must_keep_its_truth_even_above_the_constants() {
 #[test]
 fn an_assigned_number_raises_the_constants_of_a_difference() {
     let mut net = network(1);
-    let edge = net.cycle(
-        vec![difference(Y, Some(X), LessOrEqual, 1)],
-        vec![set_clock(X, None, 9)],
-    );
+    let edge = net.cycle(vec![difference(Y, Some(X), LessOrEqual, 1)], vec![set_clock(X, None, 9)]);
     assert_eq!(repeats(&net, 1, &[("2", edge), ("1", edge)]), drifts("y"));
 }
 
@@ -215,10 +183,7 @@ fn a_copied_clock_inherits_the_constant_of_its_copy() {
 fn a_copy_hands_its_differences_on_to_its_source() {
     let mut net = network(1);
     let wait = net.cycle(vec![], vec![]);
-    let copy = net.cycle(
-        vec![difference(X, Some(Y), Less, 3)],
-        vec![set_clock(X, Some(Y), 0)],
-    );
+    let copy = net.cycle(vec![difference(X, Some(Y), Less, 3)], vec![set_clock(X, Some(Y), 0)]);
     assert_eq!(repeats(&net, 1, &[("9", wait), ("1", copy)]), Ok(Shifting));
 }
 
@@ -226,10 +191,7 @@ fn a_copy_hands_its_differences_on_to_its_source() {
 fn a_difference_that_copies_shift_without_end_must_recur_exactly() {
     let mut net = network(1);
     let wait = net.cycle(vec![], vec![]);
-    let gain = net.cycle(
-        vec![difference(X, Some(Y), Less, 3)],
-        vec![set_clock(X, Some(X), 1)],
-    );
+    let gain = net.cycle(vec![difference(X, Some(Y), Less, 3)], vec![set_clock(X, Some(X), 1)]);
     assert_eq!(repeats(&net, 1, &[("9", wait), ("1", gain)]), drifts("x"));
 }
 
@@ -269,14 +231,8 @@ fn a_copy_renews_a_clock_only_if_its_source_is_renewed() {
     let guard = || vec![clock(X, Less, 1), clock(Y, Less, 1)];
     let handed = net.cycle(guard(), vec![copy(X, Y), copy(Y, X)]);
     let renewed = net.cycle(guard(), vec![copy(X, Y), reset(Y)]);
-    assert_eq!(
-        repeats(&net, 1, &[("1/2", handed), ("1/4", handed)]),
-        Ok(Zeno)
-    );
-    assert_eq!(
-        repeats(&net, 1, &[("1/2", renewed), ("1/4", renewed)]),
-        Ok(Shifting)
-    );
+    assert_eq!(repeats(&net, 1, &[("1/2", handed), ("1/4", handed)]), Ok(Zeno));
+    assert_eq!(repeats(&net, 1, &[("1/2", renewed), ("1/4", renewed)]), Ok(Shifting));
 }
 
 #[test]
@@ -287,34 +243,18 @@ fn whatever_is_called_periodic_can_be_unrolled() {
         let mut net = network(1);
         let mut edge = || {
             let (own, other) = rng.choice([(X, Y), (Y, X)]).unwrap();
-            let relation = rng
-                .choice([Less, LessOrEqual, GreaterOrEqual, Greater])
-                .unwrap();
+            let relation = rng.choice([Less, LessOrEqual, GreaterOrEqual, Greater]).unwrap();
             let guard = difference(own, rng.bool().then_some(other), relation, rng.i32(0..4));
-            let set = set_clock(
-                rng.usize(..2),
-                rng.bool().then(|| rng.usize(..2)),
-                rng.i32(0..2),
-            );
+            let set = set_clock(rng.usize(..2), rng.bool().then(|| rng.usize(..2)), rng.i32(0..2));
             let (guard, update) = (rng.bool().then_some(guard), rng.bool().then_some(set));
             let delay = rng.choice(["0", "1/2", "1", "3"]).unwrap();
-            (
-                delay,
-                net.cycle(guard.into_iter().collect(), update.into_iter().collect()),
-            )
+            (delay, net.cycle(guard.into_iter().collect(), update.into_iter().collect()))
         };
         let steps = [edge(), edge(), edge(), edge()];
         if repeats(&net, 1, &steps) == Ok(Periodic) {
             let rounds = [&steps[..1], &steps[1..].repeat(9)].concat();
-            let trace = Trace {
-                ending: Ending::Witness,
-                ..lasso(&net, 0, &rounds)
-            };
-            assert_eq!(
-                outcome(&net, &ANYTHING, &trace),
-                Ok(RunEnd::Witness),
-                "{steps:?}"
-            );
+            let trace = Trace { ending: Ending::Witness, ..lasso(&net, 0, &rounds) };
+            assert_eq!(outcome(&net, &ANYTHING, &trace), Ok(RunEnd::Witness), "{steps:?}");
             unrolled += 1;
         }
     }

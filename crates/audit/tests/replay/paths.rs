@@ -40,10 +40,7 @@ fn a_timelock_says_what_blocks_each_process() {
 
 #[test]
 fn a_state_that_can_move_later_or_idle_is_no_timelock() {
-    assert_eq!(
-        check(&network(1), &ANY_PATH, Ending::Stuck),
-        Some(Flaw::NotStuck)
-    );
+    assert_eq!(check(&network(1), &ANY_PATH, Ending::Stuck), Some(Flaw::NotStuck));
     let mut net = bounded(LessOrEqual, 4);
     net.alone(vec![clock(X, GreaterOrEqual, 4)], vec![]);
     assert_eq!(check(&net, &ANY_PATH, Ending::Stuck), Some(Flaw::NotStuck));
@@ -53,10 +50,7 @@ fn a_state_that_can_move_later_or_idle_is_no_timelock() {
 fn a_timelock_or_a_bare_witness_does_not_show_that_time_diverges() {
     let net = bounded(Less, 4);
     for end in [Ending::Stuck, Ending::Witness] {
-        assert_eq!(
-            among(NON_ZENO, &net, &ANYTHING, &ending(&net, end)),
-            Err(Flaw::Zeno)
-        );
+        assert_eq!(among(NON_ZENO, &net, &ANYTHING, &ending(&net, end)), Err(Flaw::Zeno));
     }
 }
 
@@ -64,19 +58,13 @@ fn a_timelock_or_a_bare_witness_does_not_show_that_time_diverges() {
 fn all_the_delays_of_a_timelock_count() {
     let query = Query::PotentiallyAlways(x(Less, 4));
     assert_eq!(check(&bounded(Less, 4), &query, Ending::Stuck), None);
-    assert_eq!(
-        check(&bounded(LessOrEqual, 4), &query, Ending::Stuck),
-        Some(Flaw::Unsettled)
-    );
+    assert_eq!(check(&bounded(LessOrEqual, 4), &query, Ending::Stuck), Some(Flaw::Unsettled));
 }
 
 #[test]
 fn all_the_future_of_idling_counts() {
     let net = network(1);
-    assert_eq!(
-        check(&net, &Query::Inevitable(x(Less, 0)), Ending::Idle),
-        None
-    );
+    assert_eq!(check(&net, &Query::Inevitable(x(Less, 0)), Ending::Idle), None);
     assert_eq!(
         check(&net, &Query::Inevitable(x(Equal, 1000)), Ending::Idle),
         Some(Flaw::Unsettled)
@@ -87,10 +75,7 @@ fn all_the_future_of_idling_counts() {
 fn a_deadlock_can_begin_in_the_middle_of_a_delay() {
     let mut net = bounded(LessOrEqual, 100);
     net.alone(vec![clock(X, Less, 90)], vec![]);
-    let trace = Trace {
-        final_delay: time("100"),
-        ..ending(&net, Ending::Stuck)
-    };
+    let trace = Trace { final_delay: time("100"), ..ending(&net, Ending::Stuck) };
     let early =
         |bound| Query::Inevitable(Predicate::And(vec![Predicate::Deadlock, x(Less, bound)]));
     assert_eq!(outcome(&net, &early(90), &trace).err(), None);
@@ -104,18 +89,9 @@ fn a_predicate_is_judged_in_the_middle_of_a_delay() {
     let between = Predicate::And(vec![x(Greater, 1), x(Less, 2)]);
     let check =
         |query: &Query, delay| outcome(&net, query, &lasso(&net, 0, &[(delay, edge)])).err();
-    let (never, often) = (
-        Query::Inevitable(between.clone()),
-        Query::Recurrent(between),
-    );
-    assert_eq!(
-        (check(&never, "1"), check(&never, "9")),
-        (None, Some(Flaw::Unsettled))
-    );
-    assert_eq!(
-        (check(&often, "1"), check(&often, "9")),
-        (Some(Flaw::Unsettled), None)
-    );
+    let (never, often) = (Query::Inevitable(between.clone()), Query::Recurrent(between));
+    assert_eq!((check(&never, "1"), check(&never, "9")), (None, Some(Flaw::Unsettled)));
+    assert_eq!((check(&often, "1"), check(&often, "9")), (Some(Flaw::Unsettled), None));
 }
 
 #[test]
@@ -134,11 +110,7 @@ fn recurrence_needs_the_predicate_inside_a_loop() {
 fn an_invalid_predicate_is_neither_true_nor_false() {
     for query in [Query::PotentiallyAlways, Query::Inevitable] {
         assert_eq!(
-            check(
-                &network(1),
-                &query(Predicate::Data(invalid())),
-                Ending::Idle
-            ),
+            check(&network(1), &query(Predicate::Data(invalid())), Ending::Idle),
             Some(Flaw::Unsettled)
         );
     }
@@ -152,13 +124,7 @@ fn a_state_is_reached_anywhere_on_a_divergent_path() {
     let check = |query| among(NON_ZENO, &net, &query, &trace).err();
     assert_eq!(check(Query::Reachable(x(Equal, 2))), None);
     assert_eq!(check(Query::Invariant(x(Less, 4))), None);
-    assert_eq!(
-        check(Query::Invariant(x(LessOrEqual, 4))),
-        Some(Flaw::Unsettled)
-    );
+    assert_eq!(check(Query::Invariant(x(LessOrEqual, 4))), Some(Flaw::Unsettled));
     let far = Query::Reachable(x(Equal, 1000));
-    assert_eq!(
-        among(NON_ZENO, &net, &far, &ending(&net, Ending::Idle)),
-        Ok(RunEnd::Idle)
-    );
+    assert_eq!(among(NON_ZENO, &net, &far, &ending(&net, Ending::Idle)), Ok(RunEnd::Idle));
 }

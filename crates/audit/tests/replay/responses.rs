@@ -4,10 +4,7 @@ use crate::build::*;
 
 fn after(delay: &str, p: Predicate, limit: i32, q: Predicate) -> Option<Flaw> {
     let net = network(1);
-    let trace = Trace {
-        final_delay: time(delay),
-        ..trace(&net, &[])
-    };
+    let trace = Trace { final_delay: time(delay), ..trace(&net, &[]) };
     outcome(&net, &Query::BoundedResponse(p, limit, q), &trace).err()
 }
 

@@ -12,26 +12,15 @@ fn fault_kind(net: &Network, query: &Query, claim: Ending) -> Option<FaultKind> 
 #[test]
 fn a_run_lists_what_each_move_changed_with_the_sender_first() {
     let mut net = network(2);
-    let sender = net.add(
-        1,
-        send(BINARY),
-        vec![],
-        vec![set_v(1), set_clock(X, Some(Y), 1)],
-    );
+    let sender = net.add(1, send(BINARY), vec![], vec![set_v(1), set_clock(X, Some(Y), 1)]);
     let double = store(0, Some(BinaryOp::Multiply), Expr::Const(2));
     let receiver = net.add(0, receive(BINARY), vec![], vec![double]);
-    let trace = Trace {
-        final_delay: time("1/3"),
-        ..trace(&net, &[("1/2", &[sender, receiver])])
-    };
+    let trace = Trace { final_delay: time("1/3"), ..trace(&net, &[("1/2", &[sender, receiver])]) };
     let run = replay(&net, &ANYTHING, Runs::default(), &trace).unwrap();
     assert_eq!(run.steps[0].channel, Some(Id::new(BINARY)));
     assert_eq!(
         run.steps[0].changes,
-        [
-            Change::Slot(Id::new(0), 2),
-            Change::Clock(Id::new(X), time("3/2"))
-        ]
+        [Change::Slot(Id::new(0), 2), Change::Clock(Id::new(X), time("3/2"))]
     );
     assert_eq!(run.last.clocks, [time("11/6"), time("5/6")]);
 }
@@ -91,22 +80,9 @@ fn a_receiver_with_a_bad_index_listens_on_its_whole_array() {
     let mut net = network(2);
     net.channels[0].kind = ChannelKind::Broadcast;
     let range = Interval::new(1, 2);
-    let indices = vec![Index {
-        value: v(),
-        range,
-        stride: 1,
-        span: Span::default(),
-    }];
-    let edges = vec![
-        net.plain(0, send(1)),
-        net.plain(
-            1,
-            Sync::Receive(Place {
-                indices,
-                ..place(0)
-            }),
-        ),
-    ];
+    let indices = vec![Index { value: v(), range, stride: 1, span: Span::default() }];
+    let edges =
+        vec![net.plain(0, send(1)), net.plain(1, Sync::Receive(Place { indices, ..place(0) }))];
     assert_eq!(flaw(&net, "0", &edges[..1]), Some(Flaw::NotACandidate));
     assert_eq!(
         fault_kind(&net, &ANYTHING, Ending::FaultyMove(edges)),
@@ -124,10 +100,7 @@ fn a_rate_is_faulty_at_the_start_or_on_entering_its_location() {
         Some(FaultKind::Rate(2))
     );
     net.at(0, 0).rates = vec![rate(X, 3)];
-    assert_eq!(
-        fault_kind(&net, &ANYTHING, Ending::FaultyState),
-        Some(FaultKind::Rate(3))
-    );
+    assert_eq!(fault_kind(&net, &ANYTHING, Ending::FaultyState), Some(FaultKind::Rate(3)));
     assert!(matches!(flaw(&net, "1", &[edge]), Some(Flaw::Fault(_))));
 }
 
@@ -153,23 +126,14 @@ fn any_kind_of_query_can_be_faulty_but_only_where_it_is_read() {
         assert_eq!(kind(query), Some(FaultKind::DivisionByZero));
     }
     assert_eq!(kind(measure(Predicate::Data(v()))), None);
-    assert_eq!(
-        kind(Query::Reachable(Predicate::Or(vec![
-            Predicate::TRUE,
-            bad()
-        ]))),
-        None
-    );
+    assert_eq!(kind(Query::Reachable(Predicate::Or(vec![Predicate::TRUE, bad()]))), None);
 }
 
 /// `v = f(limit)`, where `f(n)` counts the rounds of a loop over `0..=9` that returns at `n`.
 fn count_rounds(limit: i32) -> Evaluated<Vec<i32>> {
     let mut net = network(1);
-    let scratch = Slot {
-        storage: Storage::Scratch,
-        range: Interval::new(0, 20),
-        ..net.slots[0].clone()
-    };
+    let scratch =
+        Slot { storage: Storage::Scratch, range: Interval::new(0, 20), ..net.slots[0].clone() };
     let [n, i, result] = [(); 3].map(|()| net.add_slot(scratch.clone()));
     let span = Span::default();
     let reached = Expr::binary(BinaryOp::Equal, Expr::slot(i), Expr::slot(n), span);
@@ -185,24 +149,14 @@ fn count_rounds(limit: i32) -> Evaluated<Vec<i32>> {
         result: Some(result),
         body: vec![
             store(result.index(), None, Expr::Const(0)),
-            Statement::ForEach {
-                slot: i,
-                range: Interval::new(0, 9),
-                body: round,
-                span,
-            },
+            Statement::ForEach { slot: i, range: Interval::new(0, 9), body: round, span },
         ],
         span,
     });
-    let call = Call {
-        function: Id::new(0),
-        arguments: vec![Argument::Value(Expr::Const(limit))],
-        span,
-    };
+    let call =
+        Call { function: Id::new(0), arguments: vec![Argument::Value(Expr::Const(limit))], span };
     let edge = net.alone(vec![], vec![store(0, None, Expr::Call(Box::new(call)))]);
-    let taken = Interpreter::new(&net)
-        .step(&initial(&net), &[edge])
-        .unwrap();
+    let taken = Interpreter::new(&net).step(&initial(&net), &[edge]).unwrap();
     taken.successor.map(|state| state.values)
 }
 
@@ -212,9 +166,6 @@ fn a_call_checks_its_arguments_must_return_and_leaves_no_scratch_behind() {
     assert_eq!(count_rounds(15).unwrap_err().kind, FaultKind::NoResult);
     assert_eq!(
         count_rounds(21).unwrap_err().kind,
-        FaultKind::OutOfRange {
-            slot: Id::new(1),
-            value: 21
-        }
+        FaultKind::OutOfRange { slot: Id::new(1), value: 21 }
     );
 }

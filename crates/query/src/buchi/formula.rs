@@ -60,17 +60,11 @@ pub(super) struct Both {
 impl Both {
     fn constant(value: bool) -> Self {
         let mode = if value { All } else { Any };
-        Self {
-            holds: mode.neutral(),
-            fails: mode.dual().neutral(),
-        }
+        Self { holds: mode.neutral(), fails: mode.dual().neutral() }
     }
 
     fn negated(self) -> Self {
-        Self {
-            holds: self.fails,
-            fails: self.holds,
-        }
+        Self { holds: self.fails, fails: self.holds }
     }
 }
 
@@ -118,10 +112,9 @@ impl<'a> Formulas<'a> {
                 let (both, neither) = (self.join(All, pair)?, self.join(Any, pair)?.negated());
                 self.join(Any, [both, neither])
             }
-            Ltl::Next(inner) => self.read(inner).map(|inner| Both {
-                holds: self.next(inner.holds),
-                fails: self.next(inner.fails),
-            }),
+            Ltl::Next(inner) => self
+                .read(inner)
+                .map(|inner| Both { holds: self.next(inner.holds), fails: self.next(inner.fails) }),
             Ltl::Eventually(inner) => {
                 let pair = [Both::constant(true), self.read(inner)?];
                 Ok(self.relate(Any, pair))

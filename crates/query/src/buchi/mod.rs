@@ -19,22 +19,13 @@ pub enum TooLarge {
     #[error("an `ltl` formula with more than {} different atoms", Buchi::MAX_ATOMS)]
     Atoms,
     /// [`Buchi::MAX_SETS`]
-    #[error(
-        "an `ltl` formula that needs more than {} acceptance sets",
-        Buchi::MAX_SETS
-    )]
+    #[error("an `ltl` formula that needs more than {} acceptance sets", Buchi::MAX_SETS)]
     Sets,
     /// [`limits::LTL_STATES`]
-    #[error(
-        "an `ltl` formula whose automaton has more than {} states",
-        limits::LTL_STATES
-    )]
+    #[error("an `ltl` formula whose automaton has more than {} states", limits::LTL_STATES)]
     States,
     /// [`limits::LTL_STEPS`]
-    #[error(
-        "an `ltl` formula that takes more than {} steps to translate",
-        limits::LTL_STEPS
-    )]
+    #[error("an `ltl` formula that takes more than {} steps to translate", limits::LTL_STEPS)]
     Steps,
 }
 

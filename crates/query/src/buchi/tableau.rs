@@ -42,11 +42,7 @@ pub(super) fn unfold(
     formula: Formula,
     budget: &Budget,
 ) -> Result<Automaton, TooLarge> {
-    let mut tableau = Tableau {
-        formulas,
-        unfolded: HashMap::default(),
-        budget,
-    };
+    let mut tableau = Tableau { formulas, unfolded: HashMap::default(), budget };
     let mut found = vec![tableau.obligations(formula)?];
     let mut numbers: HashMap<_, _> = [(found[0].clone(), 0)].into_iter().collect();
     let mut states = Vec::new();
@@ -143,10 +139,7 @@ impl Tableau<'_> {
     }
 
     fn later(&self, formula: Formula) -> Result<Edge<Obligations>, TooLarge> {
-        Ok(Edge {
-            next: self.obligations(formula)?,
-            ..Edge::default()
-        })
+        Ok(Edge { next: self.obligations(formula)?, ..Edge::default() })
     }
 
     fn any(&mut self, parts: impl IntoIterator<Item = Formula>) -> Result<Choices, TooLarge> {
@@ -186,12 +179,7 @@ impl Tableau<'_> {
                 if positive & negative == 0 {
                     let (next, promises) = (&a.next | &b.next, &a.promises | &b.promises);
                     self.budget.spend_on_building(next.len() + promises.len())?;
-                    product.push(Edge {
-                        positive,
-                        negative,
-                        next,
-                        promises,
-                    });
+                    product.push(Edge { positive, negative, next, promises });
                 }
             }
         }

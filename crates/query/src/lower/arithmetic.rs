@@ -22,11 +22,7 @@ pub struct ClockSum {
 
 impl ClockSum {
     pub(super) fn of(clock: Place<ClockId>) -> Self {
-        Self {
-            plus: vec![clock],
-            minus: Vec::new(),
-            offset: Expr::Const(0),
-        }
+        Self { plus: vec![clock], minus: Vec::new(), offset: Expr::Const(0) }
     }
 
     /// All that a constraint reads.
@@ -39,16 +35,8 @@ impl ClockSum {
     }
 
     pub(super) fn into_effects(self) -> Vec<Statement> {
-        let clocks = self
-            .plus
-            .into_iter()
-            .chain(self.minus)
-            .map(Expr::ClockAddress);
-        clocks
-            .chain([self.offset])
-            .filter(may_write)
-            .map(Statement::Eval)
-            .collect()
+        let clocks = self.plus.into_iter().chain(self.minus).map(Expr::ClockAddress);
+        clocks.chain([self.offset]).filter(may_write).map(Statement::Eval).collect()
     }
 
     /// Adds or subtracts the clocks of `other`, and gives back its offset.
@@ -63,14 +51,8 @@ impl ClockSum {
             Some(cancelled) => drop(opposite.remove(cancelled)),
             None => same.push(clock),
         };
-        other
-            .plus
-            .into_iter()
-            .for_each(|clock| add(clock, &mut self.plus, &mut self.minus));
-        other
-            .minus
-            .into_iter()
-            .for_each(|clock| add(clock, &mut self.minus, &mut self.plus));
+        other.plus.into_iter().for_each(|clock| add(clock, &mut self.plus, &mut self.minus));
+        other.minus.into_iter().for_each(|clock| add(clock, &mut self.minus, &mut self.plus));
         other.offset
     }
 }
@@ -86,20 +68,12 @@ fn offset(op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
 
 fn compare_clocks(op: BinaryOp, mut left: ClockSum, right: ClockSum, span: Span) -> Value {
     let right_offset = left.absorb(BinaryOp::Subtract, right);
-    let ClockSum {
-        mut plus,
-        mut minus,
-        offset: left_offset,
-    } = left;
+    let ClockSum { mut plus, mut minus, offset: left_offset } = left;
     if plus.len() > 1 || minus.len() > 1 {
         return Value::ignoring(
             CLOCK_ARITHMETIC,
             [
-                Value::Clocks(ClockSum {
-                    plus,
-                    minus,
-                    offset: left_offset,
-                }),
+                Value::Clocks(ClockSum { plus, minus, offset: left_offset }),
                 Value::integer(right_offset),
             ],
         );
@@ -115,29 +89,15 @@ fn compare_clocks(op: BinaryOp, mut left: ClockSum, right: ClockSum, span: Span)
         (None, None) => return Value::boolean(Expr::binary(op, left_offset, right_offset, span)),
         (Some(clock), minus) => {
             let bound = offset(BinaryOp::Subtract, right_offset, left_offset, span);
-            ClockConstraint {
-                clock,
-                minus,
-                relation,
-                bound,
-            }
+            ClockConstraint { clock, minus, relation, bound }
         }
         (None, Some(clock)) => {
             let bound = offset(BinaryOp::Subtract, left_offset, right_offset, span);
-            ClockConstraint {
-                clock,
-                minus: None,
-                relation: mirrored,
-                bound,
-            }
+            ClockConstraint { clock, minus: None, relation: mirrored, bound }
         }
     };
     let condition = Condition::Clock(Box::new(constraint));
-    Value::Condition(if op == BinaryOp::NotEqual {
-        condition.negated(span)
-    } else {
-        condition
-    })
+    Value::Condition(if op == BinaryOp::NotEqual { condition.negated(span) } else { condition })
 }
 
 impl Lowerer<'_> {
@@ -180,19 +140,13 @@ impl Lowerer<'_> {
             }
             (left, right, Some(cause)) => return Ok(Value::ignoring(cause, [left, right])),
             (left @ Value::Clocks(_), right, _) | (left, right @ Value::Clocks(_), _) => {
-                let (left, right) = (
-                    self.clock_sum(left, left_span),
-                    self.clock_sum(right, right_span),
-                );
+                let (left, right) =
+                    (self.clock_sum(left, left_span), self.clock_sum(right, right_span));
                 return Ok(clock_operation(op, left?, right?, span));
             }
             (Value::Object(left), Value::Object(right), _) if equality => {
                 let same = self.same_contents(left, right, span)?;
-                return if op == BinaryOp::Equal {
-                    Ok(same)
-                } else {
-                    self.not(same, span)
-                };
+                return if op == BinaryOp::Equal { Ok(same) } else { self.not(same, span) };
             }
             (Value::Data(left, ty @ Type::Scalar { .. }), right, _) if equality => {
                 (left, self.convert(right, &ty, right_span)?)
@@ -202,11 +156,7 @@ impl Lowerer<'_> {
                 (left?, right?)
             }
         };
-        let ty = if is_comparison(op) {
-            Type::Bool
-        } else {
-            Type::ANY_INT
-        };
+        let ty = if is_comparison(op) { Type::Bool } else { Type::ANY_INT };
         Ok(Value::Data(Expr::binary(op, left, right, span), ty))
     }
 
@@ -232,11 +182,7 @@ impl Lowerer<'_> {
         if value.constant().is_some_and(|rate| rate != 0 && rate != 1) {
             self.refuse(span, "a clock rate other than 0 or 1");
         }
-        Ok(Value::Condition(Condition::Rate(Box::new(Rate {
-            clock,
-            value,
-            span,
-        }))))
+        Ok(Value::Condition(Condition::Rate(Box::new(Rate { clock, value, span }))))
     }
 
     fn same_contents(&mut self, left: Object, mut right: Object, span: Span) -> Lowered<Value> {
@@ -249,20 +195,12 @@ impl Lowerer<'_> {
         }
         if layout.leaves != u64::from(layout.size.slots) {
             let cause = "a comparison of arrays or structs that hold clocks or doubles";
-            return Ok(Value::ignoring(
-                cause,
-                [Value::Object(left), Value::Object(right)],
-            ));
+            return Ok(Value::ignoring(cause, [Value::Object(left), Value::Object(right)]));
         }
-        let prelude = if left.start().is_some() {
-            std::mem::take(&mut right.prelude)
-        } else {
-            Vec::new()
-        };
-        let same = Expr::SameSlots(
-            Box::new([left.slot_place(), right.slot_place()]),
-            layout.size.slots,
-        );
+        let prelude =
+            if left.start().is_some() { std::mem::take(&mut right.prelude) } else { Vec::new() };
+        let same =
+            Expr::SameSlots(Box::new([left.slot_place(), right.slot_place()]), layout.size.slots);
         Ok(Value::boolean(after(prelude, same)))
     }
 }
@@ -272,10 +210,7 @@ fn clock_operation(op: BinaryOp, mut left: ClockSum, right: ClockSum, span: Span
         return compare_clocks(op, left, right, span);
     }
     if !matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
-        return Value::ignoring(
-            CLOCK_ARITHMETIC,
-            [Value::Clocks(left), Value::Clocks(right)],
-        );
+        return Value::ignoring(CLOCK_ARITHMETIC, [Value::Clocks(left), Value::Clocks(right)]);
     }
     let right_offset = left.absorb(op, right);
     left.offset = offset(op, left.offset, right_offset, span);

@@ -41,20 +41,14 @@ impl Lowerer<'_> {
         if !expression.any(&acts)
             && !matches!(expression.kind, Kind::Integer(1) | Kind::Boolean(true))
         {
-            self.report(Diagnostic::warning(
-                expression.span,
-                "this expression has no effect",
-            ));
+            self.report(Diagnostic::warning(expression.span, "this expression has no effect"));
         }
         match expression.kind {
             Kind::Assign(_) | Kind::Step(..) => {
                 let store = self.sides(expression)?;
                 self.perform(store)
             }
-            _ => Ok(self
-                .value(expression)
-                .map(|value| self.read(value))?
-                .into_statements()),
+            _ => Ok(self.value(expression).map(|value| self.read(value))?.into_statements()),
         }
     }
 
@@ -65,14 +59,7 @@ impl Lowerer<'_> {
         value: Value,
         span: Span,
     ) -> Lowered<Vec<Statement>> {
-        self.perform(Store {
-            target,
-            op: None,
-            value,
-            value_span: span,
-            yields: Yield::New,
-            span,
-        })
+        self.perform(Store { target, op: None, value, value_span: span, yields: Yield::New, span })
     }
 
     /// Lowers an expression whose address may be wanted, as a target or for a reference.
@@ -142,14 +129,7 @@ impl Lowerer<'_> {
             _ => return self.error(operands[0].span, "only a variable can be assigned to"),
         };
         self.note_store(&target, span)?;
-        Ok(Store {
-            target,
-            op,
-            value,
-            value_span,
-            yields,
-            span,
-        })
+        Ok(Store { target, op, value, value_span, yields, span })
     }
 
     pub(super) fn note_store(&mut self, target: &Object, span: Span) -> Lowered<()> {
@@ -187,11 +167,10 @@ impl Lowerer<'_> {
             ty if ty.range().is_some() => {
                 Ok(Value::integer(self.store_integer(store)?).into_statements())
             }
-            Type::Ignored(cause) => Ok(Value::ignoring(
-                cause,
-                [Value::Object(store.target), store.value],
-            )
-            .into_statements()),
+            Type::Ignored(cause) => {
+                Ok(Value::ignoring(cause, [Value::Object(store.target), store.value])
+                    .into_statements())
+            }
             ty if ty.size().channels > 0 => {
                 self.error(store.span, "a channel cannot be assigned to")
             }
@@ -204,14 +183,7 @@ impl Lowerer<'_> {
     }
 
     fn store_integer(&mut self, store: Store) -> Lowered<Expr> {
-        let Store {
-            mut target,
-            mut op,
-            value,
-            value_span,
-            yields,
-            span,
-        } = store;
+        let Store { mut target, mut op, value, value_span, yields, span } = store;
         let mut statements = std::mem::take(&mut target.prelude);
         let value = match (&target.ty, op) {
             (ty, None) => self.convert(value, ty, value_span)?,
@@ -222,45 +194,24 @@ impl Lowerer<'_> {
                 let operand = self.number(value, value_span)?;
                 let operand = self.spill(operand, span, &mut statements);
                 op = None;
-                let combined = Expr::binary(
-                    combine,
-                    Expr::Load(target.clone().slot_place()),
-                    operand,
-                    span,
-                );
+                let combined =
+                    Expr::binary(combine, Expr::Load(target.clone().slot_place()), operand, span);
                 self.truth(Value::integer(combined), span)?
             }
             (ty, _) => return self.error(span, format!("{ty} can be changed only with `=`")),
         };
-        let assignment = Assignment {
-            target: target.slot_place(),
-            op,
-            value,
-            yields,
-            span,
-        };
+        let assignment = Assignment { target: target.slot_place(), op, value, yields, span };
         Ok(after(statements, Expr::Assign(Box::new(assignment))))
     }
 
     fn set_clock(&mut self, store: Store) -> Lowered<Vec<Statement>> {
-        let Store {
-            target,
-            value,
-            value_span,
-            span,
-            ..
-        } = store;
+        let Store { target, value, value_span, span, .. } = store;
         let (from, value) = match self.read(value) {
-            Value::Clocks(ClockSum {
-                mut plus,
-                minus,
-                offset,
-            }) if plus.len() == 1 && minus.is_empty() => {
+            Value::Clocks(ClockSum { mut plus, minus, offset })
+                if plus.len() == 1 && minus.is_empty() =>
+            {
                 if offset.constant().is_none_or(|offset| offset < 0) {
-                    self.refuse(
-                        value_span,
-                        "copying a clock with an offset that may be negative",
-                    );
+                    self.refuse(value_span, "copying a clock with an offset that may be negative");
                 }
                 (plus.pop(), offset)
             }
@@ -283,13 +234,7 @@ impl Lowerer<'_> {
     }
 
     fn copy(&mut self, store: Store) -> Lowered<Vec<Statement>> {
-        let Store {
-            target,
-            value,
-            value_span,
-            span,
-            ..
-        } = store;
+        let Store { target, value, value_span, span, .. } = store;
         let mut source = self.aggregate(value, &target.ty, value_span)?;
         let size = target.ty.size();
         if size.clocks > 0 {
@@ -298,11 +243,8 @@ impl Lowerer<'_> {
         if size.slots == 0 {
             return Ok([target.into_effects(), source.into_effects()].concat());
         }
-        let mut statements = if target.start().is_some() {
-            std::mem::take(&mut source.prelude)
-        } else {
-            Vec::new()
-        };
+        let mut statements =
+            if target.start().is_some() { std::mem::take(&mut source.prelude) } else { Vec::new() };
         statements.push(Statement::Copy {
             target: target.slot_place(),
             source: source.slot_place(),

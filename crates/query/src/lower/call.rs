@@ -105,27 +105,15 @@ impl Lowerer<'_> {
                 parameters.push(Parameter { first, len: 1 });
                 Ok(Expr::slot(first))
             });
-            let passing = if declared.constant {
-                Passing::ConstReference
-            } else {
-                Passing::Reference
-            };
-            (
-                passing,
-                Object::behind(ty.clone(), slots?, clocks?, position),
-            )
+            let passing =
+                if declared.constant { Passing::ConstReference } else { Passing::Reference };
+            (passing, Object::behind(ty.clone(), slots?, clocks?, position))
         } else {
             let first = self.next_slot();
-            parameters.extend((size.slots > 0).then_some(Parameter {
-                first,
-                len: size.slots,
-            }));
+            parameters.extend((size.slots > 0).then_some(Parameter { first, len: size.slots }));
             (Passing::Value, self.allocate(home, &ty, Storage::Scratch)?)
         };
-        Ok((
-            Formal { ty, passing },
-            object.read_only_if(declared.constant),
-        ))
+        Ok((Formal { ty, passing }, object.read_only_if(declared.constant)))
     }
 
     /// Reports a call or instantiation with the wrong number of arguments.
@@ -134,10 +122,7 @@ impl Lowerer<'_> {
             return Ok(());
         }
         let plural = if wanted == 1 { "" } else { "s" };
-        self.error(
-            span,
-            format!("expected {wanted} argument{plural}, found {given}"),
-        )
+        self.error(span, format!("expected {wanted} argument{plural}, found {given}"))
     }
 
     pub(super) fn call(&mut self, call: &Expression) -> Lowered<Meaning> {
@@ -202,40 +187,21 @@ impl Lowerer<'_> {
                 )
             },
         ))?;
-        self.note_access(
-            &Access {
-                shared: effects.writes_state,
-                ..Access::default()
-            },
-            span,
-        )?;
+        self.note_access(&Access { shared: effects.writes_state, ..Access::default() }, span)?;
         let depth = self.depth + effects.depth;
         if depth > limits::CALL_NESTING {
             return self.error(
                 span,
-                format!(
-                    "calls nest more deeply than the limit of {} levels",
-                    limits::CALL_NESTING
-                ),
+                format!("calls nest more deeply than the limit of {} levels", limits::CALL_NESTING),
             );
         }
         self.reach(depth);
 
-        let Passed {
-            arguments,
-            pending: mut statements,
-        } = passed;
+        let Passed { arguments, pending: mut statements } = passed;
         let result = &signature.result;
-        let call = Call {
-            function: signature.id,
-            arguments,
-            span,
-        };
+        let call = Call { function: signature.id, arguments, span };
         if result.ty.size().slots > 0 {
-            effects
-                .refusal
-                .iter()
-                .for_each(|refusal| self.raise(refusal.clone()));
+            effects.refusal.iter().for_each(|refusal| self.raise(refusal.clone()));
             return self.result_of(signature, call, statements);
         }
         match &effects.refusal {
@@ -244,9 +210,7 @@ impl Lowerer<'_> {
                 statements.extend(call.arguments.into_iter().flat_map(argument_effects))
             }
             refusal => {
-                refusal
-                    .iter()
-                    .for_each(|refusal| self.raise(refusal.clone()));
+                refusal.iter().for_each(|refusal| self.raise(refusal.clone()));
                 statements.push(Statement::Eval(Expr::Call(Box::new(call))));
             }
         }
@@ -274,12 +238,7 @@ impl Lowerer<'_> {
         }
         // The next call of the function overwrites its result, as in `f(1) == f(2)`.
         statements.push(Statement::Eval(call));
-        let copy = self.temporary(
-            ty,
-            Value::Object(signature.result.clone()),
-            span,
-            statements,
-        )?;
+        let copy = self.temporary(ty, Value::Object(signature.result.clone()), span, statements)?;
         Ok(Value::Object(copy))
     }
 
@@ -291,15 +250,8 @@ impl Lowerer<'_> {
         span: Span,
         mut statements: Vec<Statement>,
     ) -> Lowered<Object> {
-        let copy = self.allocate(
-            Home {
-                name: "(temporary)",
-                owner: None,
-                span,
-            },
-            ty,
-            Storage::Scratch,
-        )?;
+        let copy =
+            self.allocate(Home { name: "(temporary)", owner: None, span }, ty, Storage::Scratch)?;
         statements.append(&mut self.initialise(copy.clone(), value, span)?);
         Ok(copy.read_only_if(true).after(statements))
     }
@@ -320,10 +272,7 @@ impl Lowerer<'_> {
             if matches!(&value, Value::Object(object) if object.ty.size().clocks > 0)
                 && formal.passing == Passing::Reference
             {
-                self.refuse(
-                    span,
-                    "passing a clock as a reference to a double or hybrid clock",
-                );
+                self.refuse(span, "passing a clock as a reference to a double or hybrid clock");
             }
             passed.pending.append(&mut value.into_effects());
             return Ok(());
@@ -341,17 +290,10 @@ impl Lowerer<'_> {
             }
             (Passing::ConstReference, Value::Object(object)) if object.ty.same_shape(ty) => object,
             (Passing::ConstReference, value) => self.temporary(ty, value, span, Vec::new())?,
-            (
-                Passing::Reference,
-                Value::Object(Object {
-                    ty: Type::Ignored(cause),
-                    ..
-                }),
-            ) if matches!(ty, Type::Clock) => {
-                self.refuse(
-                    span,
-                    format_args!("passing {cause} as a reference to a clock"),
-                );
+            (Passing::Reference, Value::Object(Object { ty: Type::Ignored(cause), .. }))
+                if matches!(ty, Type::Clock) =>
+            {
+                self.refuse(span, format_args!("passing {cause} as a reference to a clock"));
                 Object::local(Type::Clock, Default::default())
             }
             (Passing::Reference, value) => self.variable(value, ty, span)?,
@@ -360,9 +302,7 @@ impl Lowerer<'_> {
             self.note_store(&object, span)?;
         }
         let addresses = self.addresses(object.after(pending), span);
-        passed
-            .arguments
-            .extend(addresses.into_iter().flatten().map(Argument::Value));
+        passed.arguments.extend(addresses.into_iter().flatten().map(Argument::Value));
         Ok(())
     }
 
@@ -372,10 +312,8 @@ impl Lowerer<'_> {
             Value::Object(object) if !object.is_read_only() => {
                 self.aggregate(Value::Object(object), ty, span)
             }
-            _ => self.error(
-                span,
-                "this parameter is a reference, so its argument must be a variable",
-            ),
+            _ => self
+                .error(span, "this parameter is a reference, so its argument must be a variable"),
         }
     }
 }

@@ -82,9 +82,7 @@ impl Condition {
     fn append_to(self, parts: &mut Vec<Self>, junction: Junction) {
         match (self, parts.last_mut()) {
             (Self::Junction(inner, nested), _) if inner == junction => {
-                nested
-                    .into_iter()
-                    .for_each(|part| part.append_to(parts, junction));
+                nested.into_iter().for_each(|part| part.append_to(parts, junction));
             }
             (Self::Data(right), Some(Self::Data(left))) => {
                 *left = junction.join(std::mem::replace(left, Expr::Const(0)), right);

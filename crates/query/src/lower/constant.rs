@@ -58,9 +58,8 @@ impl Lowerer<'_> {
     }
 
     fn not_constant(&mut self, variable: Option<String>, span: Span) -> Reported {
-        let cause = variable.map_or("the state".to_owned(), |name| {
-            format!("the variable `{name}`")
-        });
+        let cause =
+            variable.map_or("the state".to_owned(), |name| format!("the variable `{name}`"));
         self.report(Diagnostic::error(
             span,
             format!("this must be a constant, but it depends on {cause}"),

@@ -38,16 +38,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn values(&mut self, expressions: &[Expression]) -> Lowered<Vec<(Value, Span)>> {
-        all(expressions
-            .iter()
-            .map(|part| Ok((self.value(part)?, part.span))))
+        all(expressions.iter().map(|part| Ok((self.value(part)?, part.span))))
     }
 
     fn operands<const N: usize>(&mut self, expression: &Expression) -> Lowered<[(Value, Span); N]> {
         let values = self.values(&expression.operands)?;
-        Ok(values
-            .try_into()
-            .expect("an operator has as many operands as its kind says"))
+        Ok(values.try_into().expect("an operator has as many operands as its kind says"))
     }
 
     fn operation(&mut self, expression: &Expression) -> Lowered<Value> {
@@ -55,11 +51,9 @@ impl Lowerer<'_> {
         match &expression.kind {
             Kind::Integer(number) => self.literal(*number, span),
             Kind::Boolean(truth) => Ok(Value::boolean(Expr::Const(i32::from(*truth)))),
-            Kind::Real(digits) => Ok(Value::Real(
-                digits
-                    .parse()
-                    .expect("the grammar's numbers are Rust's too"),
-            )),
+            Kind::Real(digits) => {
+                Ok(Value::Real(digits.parse().expect("the grammar's numbers are Rust's too")))
+            }
             Kind::String => Ok(Value::Ignored(STRING, Vec::new())),
             Kind::Name(_) | Kind::Member(_) | Kind::Call => {
                 let meaning = self.meaning(expression)?;
@@ -72,29 +66,26 @@ impl Lowerer<'_> {
             Kind::Rate => self.derivative(&operands[0]),
             Kind::Spawn => Ok(self.dynamic(span)),
             Kind::Unary(op) => self.unary(*op, &operands[0], span),
-            Kind::Binary(op) => self
-                .operands(expression)
-                .and_then(|pair| self.binary(*op, pair, span)),
-            Kind::And => self
-                .values(operands)
-                .and_then(|parts| self.junction(Junction::And, parts)),
-            Kind::Or => self
-                .values(operands)
-                .and_then(|parts| self.junction(Junction::Or, parts)),
+            Kind::Binary(op) => {
+                self.operands(expression).and_then(|pair| self.binary(*op, pair, span))
+            }
+            Kind::And => {
+                self.values(operands).and_then(|parts| self.junction(Junction::And, parts))
+            }
+            Kind::Or => self.values(operands).and_then(|parts| self.junction(Junction::Or, parts)),
             Kind::Imply => {
                 let [(premise, premise_span), conclusion] = self.operands(expression)?;
                 let denial = self.not(premise, premise_span)?;
                 self.junction(Junction::Or, vec![(denial, premise_span), conclusion])
             }
             Kind::Xor => {
-                let [a, b] = self
-                    .operands(expression)?
-                    .map(|(part, at)| Ok((self.not(part, at)?, at)));
+                let [a, b] =
+                    self.operands(expression)?.map(|(part, at)| Ok((self.not(part, at)?, at)));
                 self.binary(BinaryOp::NotEqual, [a?, b?], span)
             }
-            Kind::Conditional => self
-                .operands(expression)
-                .and_then(|parts| self.conditional(parts, span)),
+            Kind::Conditional => {
+                self.operands(expression).and_then(|parts| self.conditional(parts, span))
+            }
             Kind::Assign(_) | Kind::Step(..) => self.assignment(expression),
             Kind::Quantified(fold, binder) => self.quantified(*fold, binder, &operands[0], span),
             Kind::Temporal(_) => self.error(span, "a temporal formula cannot be used as a value"),
@@ -112,26 +103,19 @@ impl Lowerer<'_> {
         match (op, &operand.kind) {
             // The least integer has no positive counterpart.
             (UnaryOp::Negate, Kind::Integer(number)) => self.literal(-number, span),
-            (UnaryOp::Not, _) => self
-                .value(operand)
-                .and_then(|value| self.not(value, operand.span)),
-            _ => self
-                .value(operand)
-                .and_then(|value| self.sign(op, value, span)),
+            (UnaryOp::Not, _) => {
+                self.value(operand).and_then(|value| self.not(value, operand.span))
+            }
+            _ => self.value(operand).and_then(|value| self.sign(op, value, span)),
         }
     }
 
     fn derivative(&mut self, operand: &Expression) -> Lowered<Value> {
         match self.value(operand)? {
-            Value::Object(
-                clock @ Object {
-                    ty: Type::Clock, ..
-                },
-            ) => Ok(Value::Rate(Some(clock.clock_place()))),
-            Value::Object(Object {
-                ty: Type::Ignored(_),
-                ..
-            }) => Ok(Value::Rate(None)),
+            Value::Object(clock @ Object { ty: Type::Clock, .. }) => {
+                Ok(Value::Rate(Some(clock.clock_place())))
+            }
+            Value::Object(Object { ty: Type::Ignored(_), .. }) => Ok(Value::Rate(None)),
             other => self.mismatch(Type::Clock, other, operand.span),
         }
     }
@@ -184,18 +168,11 @@ impl Lowerer<'_> {
             }
             other => self.value_of(other, owner_span)?,
         };
-        let Value::Object(Object {
-            ty: Type::Record(record),
-            ..
-        }) = &owner
-        else {
+        let Value::Object(Object { ty: Type::Record(record), .. }) = &owner else {
             return self.mismatch("a struct or a process", owner, owner_span);
         };
         let record = record.clone();
-        match (
-            record.fields.iter().find(|field| field.name == name.text),
-            owner,
-        ) {
+        match (record.fields.iter().find(|field| field.name == name.text), owner) {
             (Some(field), Value::Object(object)) => {
                 Ok(Meaning::Value(Value::Object(object.field(field))))
             }

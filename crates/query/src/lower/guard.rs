@@ -85,12 +85,7 @@ impl Lowerer<'_> {
                 condition,
                 true,
                 None,
-                &mut Clause {
-                    role,
-                    text: source.quote(span),
-                    span,
-                    into: &mut constraints,
-                },
+                &mut Clause { role, text: source.quote(span), span, into: &mut constraints },
             )
         }))?;
         if let Some(last) = constraints.conjuncts.iter().position(is_false) {
@@ -174,19 +169,15 @@ impl Lowerer<'_> {
         if timed.len() > 1 {
             return self.not_convex("a disjunction of clock constraints", clause);
         }
-        timed
-            .into_iter()
-            .try_for_each(|part| self.split(part, wanted, when.as_ref(), clause))
+        timed.into_iter().try_for_each(|part| self.split(part, wanted, when.as_ref(), clause))
     }
 
     fn relation(&mut self, relation: Relation, wanted: bool, clause: &Clause) -> Lowered<Relation> {
         Ok(match (relation, wanted) {
             (Relation::Equal, false) => return self.not_convex("`!=` on clocks", clause),
             (Relation::Equal, true) if clause.role == Role::Invariant => {
-                return self.error(
-                    clause.span,
-                    "an invariant cannot have `==` on clocks; use `<=`",
-                );
+                return self
+                    .error(clause.span, "an invariant cannot have `==` on clocks; use `<=`");
             }
             (_, true) => relation,
             (Relation::Less, _) => Relation::GreaterOrEqual,
@@ -197,10 +188,8 @@ impl Lowerer<'_> {
     }
 
     fn not_convex<T>(&mut self, what: &str, clause: &Clause) -> Lowered<T> {
-        let error = Diagnostic::error(
-            clause.span,
-            format!("{} cannot have {what}", clause.role.noun()),
-        );
+        let error =
+            Diagnostic::error(clause.span, format!("{} cannot have {what}", clause.role.noun()));
         let help =
             (clause.role == Role::Guard).then(|| "use one edge for each alternative".to_owned());
         Err(self.report(error.with_help(help)))
@@ -216,15 +205,12 @@ impl Lowerer<'_> {
         let span = expression.span;
         let cases = self.purely("a synchronisation", |this| this.cases(expression, source))?;
         all(cases.into_iter().map(|(chosen, value)| match value {
-            Value::Object(
-                object @ Object {
-                    ty: Type::Channel { .. },
-                    ..
-                },
-            ) => match object.channel_place() {
-                Some(channel) => Ok((chosen, channel)),
-                None => self.error(span, "this does not name a channel directly"),
-            },
+            Value::Object(object @ Object { ty: Type::Channel { .. }, .. }) => {
+                match object.channel_place() {
+                    Some(channel) => Ok((chosen, channel)),
+                    None => self.error(span, "this does not name a channel directly"),
+                }
+            }
             other => self.mismatch("a channel", other, span),
         }))
     }
@@ -241,12 +227,7 @@ impl Lowerer<'_> {
                     (false, format!("!({text})"), &operands[2]),
                 ] {
                     let test = Test::Data(polarised(test.clone(), wanted, span));
-                    let conjunct = Conjunct {
-                        when: None,
-                        test,
-                        text,
-                        span,
-                    };
+                    let conjunct = Conjunct { when: None, test, text, span };
                     for (mut chosen, value) in self.cases(branch, source)? {
                         self.spend(1, span)?;
                         chosen.insert(0, conjunct.clone());
@@ -256,13 +237,10 @@ impl Lowerer<'_> {
                 Ok(cases)
             }
             Kind::Index => {
-                all(self
-                    .cases(&operands[0], source)?
-                    .into_iter()
-                    .map(|(chosen, array)| {
-                        let index = (self.value(&operands[1])?, operands[1].span);
-                        Ok((chosen, Value::Object(self.element(array, index, span)?)))
-                    }))
+                all(self.cases(&operands[0], source)?.into_iter().map(|(chosen, array)| {
+                    let index = (self.value(&operands[1])?, operands[1].span);
+                    Ok((chosen, Value::Object(self.element(array, index, span)?)))
+                }))
             }
             _ => Ok(vec![(Guard::new(), self.value(expression)?)]),
         }

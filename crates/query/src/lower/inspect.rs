@@ -27,9 +27,7 @@ fn any_in<I: Id>(place: &Place<I>, test: &mut impl FnMut(&Expr) -> bool) -> bool
 
 /// Whether evaluating it might store something.
 pub(super) fn may_write(expr: &Expr) -> bool {
-    any(expr, &mut |part| {
-        matches!(part, Expr::Assign(_) | Expr::Call(_) | Expr::After(..))
-    })
+    any(expr, &mut |part| matches!(part, Expr::Assign(_) | Expr::Call(_) | Expr::After(..)))
 }
 
 /// Whether evaluating it can neither store anything nor be invalid.
@@ -55,8 +53,5 @@ pub(super) fn weight(expr: &Expr) -> u64 {
 
 pub(super) fn is_comparison(op: BinaryOp) -> bool {
     use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-    matches!(
-        op,
-        Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual
-    )
+    matches!(op, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual)
 }

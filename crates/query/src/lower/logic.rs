@@ -34,19 +34,13 @@ impl Lowerer<'_> {
         {
             return Ok(Value::Ignored(cause, Vec::new()));
         }
-        let parts = all(parts
-            .into_iter()
-            .map(|(part, span)| self.condition(part, span)))?;
+        let parts = all(parts.into_iter().map(|(part, span)| self.condition(part, span)))?;
         Ok(Condition::junction(junction, parts).into())
     }
 
     /// `test ? then : otherwise`
     pub(super) fn conditional(&mut self, parts: [(Value, Span); 3], span: Span) -> Lowered<Value> {
-        let [
-            (test, test_span),
-            (then, then_span),
-            (otherwise, other_span),
-        ] = parts;
+        let [(test, test_span), (then, then_span), (otherwise, other_span)] = parts;
         let test = self.read(test);
         let clock_test =
             matches!(test, Value::Condition(_)).then_some("a choice by a clock constraint");
@@ -65,13 +59,9 @@ impl Lowerer<'_> {
             }
             (then, otherwise) => (self.read(then), self.read(otherwise)),
         };
-        let clocks = [&then, &otherwise]
-            .iter()
-            .any(|part| matches!(part, Value::Clocks(_)));
-        if let Some(cause) = then
-            .cause()
-            .or(otherwise.cause())
-            .or(clocks.then_some(CLOCK_AS_NUMBER))
+        let clocks = [&then, &otherwise].iter().any(|part| matches!(part, Value::Clocks(_)));
+        if let Some(cause) =
+            then.cause().or(otherwise.cause()).or(clocks.then_some(CLOCK_AS_NUMBER))
         {
             return Ok(Value::Ignored(
                 cause,
@@ -80,17 +70,11 @@ impl Lowerer<'_> {
         }
         match (then, otherwise) {
             (then @ Value::Void(_), otherwise) | (then, otherwise @ Value::Void(_)) => {
-                Ok(Value::Void(branch(
-                    test,
-                    then.into_statements(),
-                    otherwise.into_statements(),
-                )))
+                Ok(Value::Void(branch(test, then.into_statements(), otherwise.into_statements())))
             }
             (then @ Value::Condition(_), otherwise) | (then, otherwise @ Value::Condition(_)) => {
-                let (then, otherwise) = (
-                    self.condition(then, then_span)?,
-                    self.condition(otherwise, other_span)?,
-                );
+                let (then, otherwise) =
+                    (self.condition(then, then_span)?, self.condition(otherwise, other_span)?);
                 let test = Condition::Data(test);
                 let cases = [[test.clone().negated(span), then], [test, otherwise]];
                 Ok(Condition::junction(
@@ -118,10 +102,7 @@ impl Lowerer<'_> {
         b: impl std::fmt::Display,
         span: Span,
     ) -> Lowered<T> {
-        self.error(
-            span,
-            format!("the branches have different types: {a} and {b}"),
-        )
+        self.error(span, format!("the branches have different types: {a} and {b}"))
     }
 
     /// The statements of an `if`. A test that chooses between doing nothing and nothing may be an ignored one.

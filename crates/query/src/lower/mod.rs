@@ -109,9 +109,7 @@ impl<'a> Lowerer<'a> {
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         let relevant = !self.trial || diagnostic.severity == Severity::Error;
         if relevant
-            && diagnostic
-                .span
-                .is_none_or(|span| self.blamed.insert((span, diagnostic.severity)))
+            && diagnostic.span.is_none_or(|span| self.blamed.insert((span, diagnostic.severity)))
         {
             self.diagnostics.push(diagnostic);
         }
@@ -125,19 +123,12 @@ impl<'a> Lowerer<'a> {
 
     /// Records an error that other values of the parameters might not have caused.
     pub fn bad_value<T>(&mut self, span: Span, message: impl Into<String>) -> Lowered<T> {
-        if self.trial {
-            Err(Reported)
-        } else {
-            self.error(span, message)
-        }
+        if self.trial { Err(Reported) } else { self.error(span, message) }
     }
 
     /// Records that `what` is not supported. Within a function that matters only once it is called.
     pub fn refuse(&mut self, span: Span, what: impl std::fmt::Display) {
-        self.raise(Diagnostic::unsupported(
-            span,
-            format!("{what} is not supported"),
-        ));
+        self.raise(Diagnostic::unsupported(span, format!("{what} is not supported")));
     }
 
     fn raise(&mut self, refusal: Diagnostic) {
@@ -164,16 +155,10 @@ impl<'a> Lowerer<'a> {
     /// Walks something that the model does not use, keeping only errors of name and type.
     pub fn on_trial<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         let network = &self.network;
-        let (slots, variables, functions) = (
-            network.slots.len(),
-            network.variables.len(),
-            network.functions.len(),
-        );
-        let (clocks, channels, processes) = (
-            network.clocks.len(),
-            network.channels.len(),
-            network.processes.len(),
-        );
+        let (slots, variables, functions) =
+            (network.slots.len(), network.variables.len(), network.functions.len());
+        let (clocks, channels, processes) =
+            (network.clocks.len(), network.channels.len(), network.processes.len());
         self.trial = true;
         let result = walk(self);
         self.trial = false;

@@ -73,11 +73,7 @@ impl Lowerer<'_> {
                 .filter(|&(position, _)| position < self.horizon)
                 .map(|(_, symbol)| symbol)
         };
-        self.frames
-            .iter()
-            .rev()
-            .find_map(|frame| frame.get(name))
-            .or_else(global)
+        self.frames.iter().rev().find_map(|frame| frame.get(name)).or_else(global)
     }
 
     pub(super) fn find_or_predeclared(&self, name: &str) -> Option<Symbol> {
@@ -108,27 +104,19 @@ impl Lowerer<'_> {
                 "it is declared later; a template sees only what is declared before it".to_owned(),
             );
         }
-        let locals = self
-            .frames
-            .iter()
-            .flat_map(|frame| frame.keys().map(String::as_str));
-        let keywords = [
-            "int", "bool", "clock", "chan", "const", "true", "false", "deadlock",
-        ];
+        let locals = self.frames.iter().flat_map(|frame| frame.keys().map(String::as_str));
+        let keywords = ["int", "bool", "clock", "chan", "const", "true", "false", "deadlock"];
         self.owner_of(name)
             .or_else(|| did_you_mean(name, locals.chain(self.scope.names()).chain(keywords)))
     }
 
     /// Suggests `P.name` for a name that only a process has.
     fn owner_of(&self, name: &str) -> Option<String> {
-        let owners = self
-            .scope
-            .names()
-            .filter_map(|global| match self.find(global)? {
-                Symbol::Process(members) => Some(members),
-                Symbol::Family(family) => family.processes.first(),
-                _ => None,
-            });
+        let owners = self.scope.names().filter_map(|global| match self.find(global)? {
+            Symbol::Process(members) => Some(members),
+            Symbol::Family(family) => family.processes.first(),
+            _ => None,
+        });
         let owner = owners
             .filter(|members| members.names.contains_key(name))
             .map(|members| &members.process)

@@ -112,15 +112,10 @@ impl Object {
     }
 
     fn subscript(&mut self, subscript: Subscript) {
-        match subscript
-            .value
-            .constant()
-            .filter(|&index| subscript.range.contains(index))
-        {
+        match subscript.value.constant().filter(|&index| subscript.range.contains(index)) {
             Some(index) => {
-                self.offset = self
-                    .offset
-                    .plus(subscript.stride, index.abs_diff(subscript.range.low))
+                self.offset =
+                    self.offset.plus(subscript.stride, index.abs_diff(subscript.range.low))
             }
             None => self.subscripts.push(subscript),
         }
@@ -146,10 +141,7 @@ impl Object {
     pub(super) fn channel_place(self) -> Option<Place<ChannelId>> {
         let fixed = self.root.is_none() && self.prelude.is_empty();
         let base = Base::Fixed(ChannelId::new(self.offset.channels as usize));
-        fixed.then(|| Place {
-            base,
-            indices: indices(self.subscripts, |size| size.channels),
-        })
+        fixed.then(|| Place { base, indices: indices(self.subscripts, |size| size.channels) })
     }
 
     fn place<I: Id>(
@@ -163,39 +155,22 @@ impl Object {
             None => Base::Fixed(I::new(part(self.offset) as usize)),
         };
         if !self.prelude.is_empty() {
-            let start = address(Place {
-                base,
-                indices: Vec::new(),
-            });
+            let start = address(Place { base, indices: Vec::new() });
             base = Base::Computed(Box::new(after(self.prelude, start)), 0);
         }
-        Place {
-            base,
-            indices: indices(self.subscripts, part),
-        }
+        Place { base, indices: indices(self.subscripts, part) }
     }
 
     /// What finding its address changes.
     pub(super) fn into_effects(self) -> Vec<Statement> {
-        let roots = self
-            .root
-            .into_iter()
-            .flat_map(|root| [root.slots, root.clocks]);
+        let roots = self.root.into_iter().flat_map(|root| [root.slots, root.clocks]);
         let parts = roots.chain(self.subscripts.into_iter().map(|subscript| subscript.value));
-        self.prelude
-            .into_iter()
-            .chain(parts.filter(may_write).map(Statement::Eval))
-            .collect()
+        self.prelude.into_iter().chain(parts.filter(may_write).map(Statement::Eval)).collect()
     }
 }
 
 fn indices(subscripts: Vec<Subscript>, part: fn(Size) -> u32) -> Vec<Index> {
-    let index = |Subscript {
-                     value,
-                     range,
-                     stride,
-                     span,
-                 }| Index {
+    let index = |Subscript { value, range, stride, span }| Index {
         value,
         range,
         stride: part(stride),
@@ -208,21 +183,10 @@ impl Lowerer<'_> {
     /// Statements that find an object's address, after which the object can be used many times.
     pub(super) fn pin(&mut self, object: &mut Object, span: Span) -> Vec<Statement> {
         let mut statements = std::mem::take(&mut object.prelude);
-        let roots = object
-            .root
-            .iter_mut()
-            .flat_map(|root| [&mut root.slots, &mut root.clocks]);
-        for part in roots.chain(
-            object
-                .subscripts
-                .iter_mut()
-                .map(|subscript| &mut subscript.value),
-        ) {
-            *part = self.spill(
-                std::mem::replace(part, Expr::Const(0)),
-                span,
-                &mut statements,
-            );
+        let roots = object.root.iter_mut().flat_map(|root| [&mut root.slots, &mut root.clocks]);
+        for part in roots.chain(object.subscripts.iter_mut().map(|subscript| &mut subscript.value))
+        {
+            *part = self.spill(std::mem::replace(part, Expr::Const(0)), span, &mut statements);
         }
         statements
     }
@@ -232,19 +196,12 @@ impl Lowerer<'_> {
         let slots = |object: Object| Expr::SlotAddress(object.slot_place());
         let clocks = |object: Object| Expr::ClockAddress(object.clock_place());
         match object.ty.size() {
-            Size {
-                slots: 0,
-                clocks: 0,
-                ..
-            } => [None, None],
+            Size { slots: 0, clocks: 0, .. } => [None, None],
             Size { clocks: 0, .. } => [Some(slots(object)), None],
             Size { slots: 0, .. } => [None, Some(clocks(object))],
             _ => {
                 let pinning = self.pin(&mut object, span);
-                [
-                    Some(after(pinning, slots(object.clone()))),
-                    Some(clocks(object)),
-                ]
+                [Some(after(pinning, slots(object.clone()))), Some(clocks(object))]
             }
         }
     }
@@ -274,9 +231,7 @@ impl Lowerer<'_> {
             // The test is needed for two addresses or for none, but must run exactly once.
             test = self.spill(test, span, &mut chosen.prelude);
             let [first, second] = [&mut then, &mut otherwise].map(|object| self.pin(object, span));
-            chosen
-                .prelude
-                .push(Statement::If(test.clone(), first, second));
+            chosen.prelude.push(Statement::If(test.clone(), first, second));
         }
         let choose = |a: Option<Expr>, b: Option<Expr>| match a.zip(b) {
             Some((a, b)) => Expr::Conditional(Box::new([test.clone(), a, b])),
@@ -294,21 +249,13 @@ impl Lowerer<'_> {
     /// The same object with its indices worked out, where its address must be a constant.
     pub fn settle(&mut self, mut object: Object, span: Span) -> Lowered<Object> {
         for subscript in std::mem::take(&mut object.subscripts) {
-            let (index, range) = (
-                self.evaluate(&subscript.value, subscript.span)?,
-                subscript.range,
-            );
+            let (index, range) =
+                (self.evaluate(&subscript.value, subscript.span)?, subscript.range);
             if !range.contains(index) {
-                let fault = tockwise_ir::FaultKind::BadIndex {
-                    value: index,
-                    range,
-                };
+                let fault = tockwise_ir::FaultKind::BadIndex { value: index, range };
                 return self.bad_value(subscript.span, fault.describe(self.network));
             }
-            object.subscript(Subscript {
-                value: Expr::Const(index),
-                ..subscript
-            });
+            object.subscript(Subscript { value: Expr::Const(index), ..subscript });
         }
         match object.start() {
             Some(_) => Ok(object),

@@ -22,10 +22,8 @@ pub(super) struct Selection {
 impl Lowerer<'_> {
     pub(super) fn process_member(&mut self, members: &Members, name: &Name) -> Lowered<Symbol> {
         members.names.get(&name.text).cloned().ok_or_else(|| {
-            let message = format!(
-                "`{}` has no location or variable `{}`",
-                members.process, name.text
-            );
+            let message =
+                format!("`{}` has no location or variable `{}`", members.process, name.text);
             let help = did_you_mean(&name.text, members.names.keys().map(String::as_str));
             self.report(Diagnostic::error(name.span, message).with_help(help))
         })
@@ -85,33 +83,19 @@ impl Lowerer<'_> {
             }
             None => family.processes.clone(),
         };
-        Ok(Meaning::Selection(Selection {
-            prelude,
-            position,
-            candidates,
-            span,
-        }))
+        Ok(Meaning::Selection(Selection { prelude, position, candidates, span }))
     }
 
     pub(super) fn selected_member(&mut self, selection: Selection, name: &Name) -> Lowered<Value> {
-        let Selection {
-            mut prelude,
-            position,
-            candidates,
-            span,
-        } = selection;
+        let Selection { mut prelude, position, candidates, span } = selection;
         self.spend(candidates.len() as u64, span)?;
         let position = self.spill(position, span, &mut prelude);
         let members =
-            all(candidates
-                .iter()
-                .map(|members| match self.process_member(members, name)? {
-                    Symbol::Function(_) => self.error(
-                        span,
-                        "to call a function of a process, name the process by constants",
-                    ),
-                    symbol => self.value_of(Meaning::Symbol(symbol), name.span),
-                }))?;
+            all(candidates.iter().map(|members| match self.process_member(members, name)? {
+                Symbol::Function(_) => self
+                    .error(span, "to call a function of a process, name the process by constants"),
+                symbol => self.value_of(Meaning::Symbol(symbol), name.span),
+            }))?;
         Ok(match self.pick(&position, 0, members, span)? {
             Value::Data(expr, ty) => Value::Data(after(prelude, expr), ty),
             Value::Object(object) => Value::Object(object.after(prelude)),

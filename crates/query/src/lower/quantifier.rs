@@ -30,9 +30,7 @@ impl Lowerer<'_> {
         {
             return self.quantifier_loop(fold, binder, &ty, body, span);
         }
-        let parts = self.unroll(binder, &ty, range, |this| {
-            Ok((this.value(body)?, body.span))
-        })?;
+        let parts = self.unroll(binder, &ty, range, |this| Ok((this.value(body)?, body.span)))?;
         match fold {
             Fold::All => self.junction(Junction::And, parts),
             Fold::Any => self.junction(Junction::Or, parts),
@@ -90,30 +88,19 @@ impl Lowerer<'_> {
     ) -> Lowered<Value> {
         let (slot, variable) = self.counter(&binder.name.text, ty, span)?;
         let range = self.network.slots[slot].range;
-        let value = self.with_name(
-            &binder.name,
-            Symbol::Object(variable.read_only_if(true)),
-            |this| this.value(body),
-        )?;
+        let value =
+            self.with_name(&binder.name, Symbol::Object(variable.read_only_if(true)), |this| {
+                this.value(body)
+            })?;
         let body = match self.read(value) {
             Value::Ignored(cause, effects) if effects.is_empty() => {
                 return Ok(Value::Ignored(cause, effects));
             }
             value => self.number(value, body.span)?,
         };
-        let ty = if fold == Fold::Sum {
-            Type::ANY_INT
-        } else {
-            Type::Bool
-        };
+        let ty = if fold == Fold::Sum { Type::ANY_INT } else { Type::Bool };
         Ok(Value::Data(
-            Expr::Quantified(Box::new(Quantified {
-                fold,
-                slot,
-                range,
-                body,
-                span,
-            })),
+            Expr::Quantified(Box::new(Quantified { fold, slot, range, body, span })),
             ty,
         ))
     }

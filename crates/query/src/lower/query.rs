@@ -14,11 +14,7 @@ impl Lowerer<'_> {
         self.pure = Some("a query");
         Ok(match query {
             ast::Query::Path(kind, predicate) => kind(self.predicate(predicate)?),
-            ast::Query::LeadsTo {
-                trigger,
-                deadline,
-                response,
-            } => {
+            ast::Query::LeadsTo { trigger, deadline, response } => {
                 let (trigger, response) = (self.predicate(trigger), self.predicate(response));
                 match deadline {
                     Some(deadline) => {
@@ -27,14 +23,9 @@ impl Lowerer<'_> {
                     None => Query::LeadsTo(trigger?, response?),
                 }
             }
-            ast::Query::Measure {
-                direction,
-                among,
-                quantities,
-            } => {
-                let among = among
-                    .as_ref()
-                    .map_or(Ok(Predicate::TRUE), |among| self.predicate(among));
+            ast::Query::Measure { direction, among, quantities } => {
+                let among =
+                    among.as_ref().map_or(Ok(Predicate::TRUE), |among| self.predicate(among));
                 let quantities = all(quantities
                     .iter()
                     .map(|quantity| Ok((source.quote(quantity.span), self.quantity(quantity)?))));
@@ -74,10 +65,8 @@ impl Lowerer<'_> {
     fn deadline(&mut self, deadline: &Expression) -> Lowered<i32> {
         match self.constant(deadline)? {
             time @ 0.. => Ok(time),
-            time => self.error(
-                deadline.span,
-                format!("a deadline cannot be negative, but this is {time}"),
-            ),
+            time => self
+                .error(deadline.span, format!("a deadline cannot be negative, but this is {time}")),
         }
     }
 
@@ -118,9 +107,7 @@ impl Lowerer<'_> {
                 let (ty, range) = self.domain(&binder.domain)?;
                 (
                     *fold,
-                    self.unroll(binder, &ty, range, |this| {
-                        this.formula(&expression.operands[0])
-                    })?,
+                    self.unroll(binder, &ty, range, |this| this.formula(&expression.operands[0]))?,
                 )
             }
             Kind::And => (Fold::All, self.formulas(expression)?),
@@ -139,16 +126,11 @@ impl Lowerer<'_> {
             first = Ltl::Not(Box::new(first));
         }
         let join = if fold == Fold::All { Ltl::And } else { Ltl::Or };
-        balanced(first, parts, |left, right| {
-            Ok(join(Box::new([left, right])))
-        })
+        balanced(first, parts, |left, right| Ok(join(Box::new([left, right]))))
     }
 
     fn formulas(&mut self, expression: &Expression) -> Lowered<Vec<Ltl>> {
-        all(expression
-            .operands
-            .iter()
-            .map(|operand| self.formula(operand)))
+        all(expression.operands.iter().map(|operand| self.formula(operand)))
     }
 
     fn atom(&mut self, expression: &Expression) -> Lowered<Ltl> {

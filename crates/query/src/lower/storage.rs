@@ -55,10 +55,7 @@ impl Lowerer<'_> {
             channels: network.channels.len() as u32,
         };
         // Each part gets its own copy of the name.
-        self.spend(
-            ty.layout().leaves * (1 + home.name.len() as u64 / 64),
-            home.span,
-        )?;
+        self.spend(ty.layout().leaves * (1 + home.name.len() as u64 / 64), home.span)?;
         if used as u64 + ty.layout().leaves > limits::ELEMENTS {
             let limit = limits::ELEMENTS;
             return self.bad_value(
@@ -103,8 +100,7 @@ impl Lowerer<'_> {
                 priority: 0,
             }),
             _ => self.network.slots.extend(
-                ty.range()
-                    .map(|range| slot(name, range, matches!(ty, Type::Bool), storage)),
+                ty.range().map(|range| slot(name, range, matches!(ty, Type::Bool), storage)),
             ),
         }
     }
@@ -112,18 +108,7 @@ impl Lowerer<'_> {
     /// Makes one scratch slot, as a loop needs.
     pub fn counter(&mut self, name: &str, ty: &Type, span: Span) -> Lowered<(SlotId, Object)> {
         let first = self.next_slot();
-        Ok((
-            first,
-            self.allocate(
-                Home {
-                    name,
-                    owner: None,
-                    span,
-                },
-                ty,
-                Storage::Scratch,
-            )?,
-        ))
+        Ok((first, self.allocate(Home { name, owner: None, span }, ty, Storage::Scratch)?))
     }
 
     /// Has `statements` evaluate `value` once, and gives an expression that recalls the result.
@@ -141,8 +126,7 @@ impl Lowerer<'_> {
             return value;
         }
         let temporary =
-            self.network
-                .add_slot(slot("(temporary)", Interval::ALL, false, Storage::Scratch));
+            self.network.add_slot(slot("(temporary)", Interval::ALL, false, Storage::Scratch));
         statements.push(set(Place::fixed(temporary), value, span));
         Expr::slot(temporary)
     }

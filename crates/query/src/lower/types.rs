@@ -42,19 +42,11 @@ impl Lowerer<'_> {
             BaseType::Scalar(size) => {
                 let size = self.size(size)? as u32;
                 self.scope.scalar_sets += 1;
-                Type::Scalar {
-                    set: self.scope.scalar_sets - 1,
-                    size,
-                }
-                .into()
+                Type::Scalar { set: self.scope.scalar_sets - 1, size }.into()
             }
             BaseType::Bool => Type::Bool.into(),
             BaseType::Clock => Type::Clock.into(),
-            BaseType::Channel => Type::Channel {
-                kind: ChannelKind::Binary,
-                urgent: false,
-            }
-            .into(),
+            BaseType::Channel => Type::Channel { kind: ChannelKind::Binary, urgent: false }.into(),
             BaseType::Void => Type::Void.into(),
             BaseType::Record(groups) => self.record(groups, spec.span)?.into(),
             BaseType::Named(name) => match self.lookup(name, "type")? {
@@ -118,15 +110,10 @@ impl Lowerer<'_> {
     ) -> Lowered<Qualified> {
         let mut declared = base.clone();
         if let Type::Void = base.ty {
-            return self.error(
-                declarator.name.span,
-                "only the result of a function can be `void`",
-            );
+            return self.error(declarator.name.span, "only the result of a function can be `void`");
         }
-        let indices = all(declarator
-            .dimensions
-            .iter()
-            .map(|dimension| self.index_type(dimension)))?;
+        let indices =
+            all(declarator.dimensions.iter().map(|dimension| self.index_type(dimension)))?;
         for (index, range) in indices.into_iter().rev() {
             declared.ty =
                 self.within_limits(Type::array(index, range, declared.ty), declarator.name.span)?;
@@ -143,29 +130,24 @@ impl Lowerer<'_> {
                 {
                     (named.ty, size.span)
                 }
-                _ => (
-                    Type::bounded(Interval::new(0, self.size(size)? - 1)),
-                    size.span,
-                ),
+                _ => (Type::bounded(Interval::new(0, self.size(size)? - 1)), size.span),
             },
         };
         match (ty.range(), ty) {
             (Some(range), ty @ Type::Scalar { .. }) => Ok((ty, range)),
             (Some(range), _) => Ok((Type::bounded(range), range)),
-            (None, _) => self.error(
-                span,
-                "an array is indexed by a bounded integer type or a scalar set",
-            ),
+            (None, _) => {
+                self.error(span, "an array is indexed by a bounded integer type or a scalar set")
+            }
         }
     }
 
     fn size(&mut self, size: &Expression) -> Lowered<i32> {
         match self.constant(size)? {
             count @ 1.. => Ok(count),
-            count => self.bad_value(
-                size.span,
-                format!("a size must be at least 1, but this is {count}"),
-            ),
+            count => {
+                self.bad_value(size.span, format!("a size must be at least 1, but this is {count}"))
+            }
         }
     }
 
@@ -176,10 +158,7 @@ impl Lowerer<'_> {
         if ty.layout().leaves > limits::ELEMENTS {
             return self.bad_value(
                 span,
-                format!(
-                    "this has more than the limit of {} elements",
-                    limits::ELEMENTS
-                ),
+                format!("this has more than the limit of {} elements", limits::ELEMENTS),
             );
         }
         Ok(ty)

@@ -31,11 +31,7 @@ pub enum Value {
 
 /// `result`, evaluated after `statements`.
 pub(super) fn after(statements: Vec<Statement>, result: Expr) -> Expr {
-    if statements.is_empty() {
-        result
-    } else {
-        Expr::After(statements, Box::new(result))
-    }
+    if statements.is_empty() { result } else { Expr::After(statements, Box::new(result)) }
 }
 
 impl Value {
@@ -74,10 +70,7 @@ impl Value {
 
     /// An ignored computation from `parts`.
     pub(super) fn ignoring(cause: &'static str, parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::Ignored(
-            cause,
-            parts.into_iter().flat_map(Self::into_effects).collect(),
-        )
+        Self::Ignored(cause, parts.into_iter().flat_map(Self::into_effects).collect())
     }
 
     pub(super) fn cause(&self) -> Option<&'static str> {
@@ -136,11 +129,7 @@ impl Lowerer<'_> {
         span: Span,
     ) -> Lowered<T> {
         let (wanted, found) = (wanted.to_string(), found.to_string());
-        let detail = if wanted == found {
-            " of another type"
-        } else {
-            ""
-        };
+        let detail = if wanted == found { " of another type" } else { "" };
         self.error(span, format!("expected {wanted}, found {found}{detail}"))
     }
 

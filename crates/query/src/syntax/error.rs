@@ -11,10 +11,7 @@ use crate::{Excerpt, limits};
 /// The refusal of a text that nests beyond [`limits::NESTING`].
 pub fn too_deep(span: Span) -> Diagnostic {
     let limit = limits::NESTING;
-    Diagnostic::error(
-        span,
-        format!("this nests more deeply than the limit of {limit} levels"),
-    )
+    Diagnostic::error(span, format!("this nests more deeply than the limit of {limit} levels"))
 }
 
 /// Explains why the bytes `range` of `text` did not parse, under any grammar that includes ours.
@@ -77,29 +74,20 @@ fn first_token(text: &str) -> &str {
     if text.starts_with("-->") {
         return "-->";
     }
-    let word = text
-        .find(|c: char| !c.is_alphanumeric() && c != '_')
-        .unwrap_or(text.len());
+    let word = text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
     &text[..word.max(text.ceil_char_boundary(1))]
 }
 
 /// Lists what could have come next.
 fn expectation<R: RuleType>(rules: &[R]) -> Option<String> {
     let mut wanted: Vec<String> = Vec::new();
-    for description in rules
-        .iter()
-        .filter_map(|rule| describe(&format!("{rule:?}")))
-    {
+    for description in rules.iter().filter_map(|rule| describe(&format!("{rule:?}"))) {
         if !wanted.contains(&description) {
             wanted.push(description);
         }
     }
     let last = wanted.pop()?;
-    Some(if wanted.is_empty() {
-        last
-    } else {
-        format!("{} or {last}", wanted.join(", "))
-    })
+    Some(if wanted.is_empty() { last } else { format!("{} or {last}", wanted.join(", ")) })
 }
 
 /// What to call a rule. Those that only extend something already complete go unmentioned.

@@ -51,10 +51,7 @@ pub struct Reader {
 impl Reader {
     /// A reader for texts with this binding.
     pub fn new(binding: Binding) -> Self {
-        Self {
-            binding,
-            ..Self::default()
-        }
+        Self { binding, ..Self::default() }
     }
 
     /// The expression in `range`.
@@ -113,15 +110,11 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn span(&self, pair: &Pair<Rule>) -> Span {
         let start = self.offset + pair.as_span().start();
-        self.text
-            .span(start..start + pair.as_str().trim_end().len())
+        self.text.span(start..start + pair.as_str().trim_end().len())
     }
 
     fn name(&self, pair: &Pair<Rule>) -> Name {
-        Name {
-            text: pair.as_str().to_owned(),
-            span: self.span(pair),
-        }
+        Name { text: pair.as_str().to_owned(), span: self.span(pair) }
     }
 
     fn nested<T>(&mut self, span: Span, build: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -145,14 +138,10 @@ pub fn children<'a, R: RuleType>(
     pair: &Pair<'a, R>,
     rule: R,
 ) -> impl Iterator<Item = Pair<'a, R>> + use<'a, R> {
-    pair.clone()
-        .into_inner()
-        .filter(move |part| part.as_rule() == rule)
+    pair.clone().into_inner().filter(move |part| part.as_rule() == rule)
 }
 
 /// The first part of `pair` that `rule` matched, where the grammar guarantees one.
 pub fn child<'a, R: RuleType>(pair: &Pair<'a, R>, rule: R) -> Pair<'a, R> {
-    children(pair, rule)
-        .next()
-        .expect("the grammar guarantees this part")
+    children(pair, rule).next().expect("the grammar guarantees this part")
 }

@@ -22,10 +22,9 @@ impl Builder<'_> {
         let parts = children(pair, Rule::expression).map(|part| self.checked_expression(part));
         let mut parts = parts.collect::<Parsed<Vec<_>>>()?;
         Ok(match pair.as_rule() {
-            Rule::path_query => Query::Path(
-                path_kind(child(pair, Rule::path_quantifier).as_str()),
-                parts.remove(0),
-            ),
+            Rule::path_query => {
+                Query::Path(path_kind(child(pair, Rule::path_quantifier).as_str()), parts.remove(0))
+            }
             Rule::leads_to => Query::LeadsTo {
                 trigger: parts.remove(0),
                 deadline: self.option(pair, Rule::deadline)?,
@@ -46,16 +45,12 @@ impl Builder<'_> {
     /// The expression within the optional part `rule`.
     fn option(&mut self, pair: &Pair<Rule>, rule: Rule) -> Parsed<Option<Expression>> {
         let part = children(pair, rule).next();
-        part.map(|part| self.checked_expression(child(&part, Rule::expression)))
-            .transpose()
+        part.map(|part| self.checked_expression(child(&part, Rule::expression))).transpose()
     }
 }
 
 fn path_kind(quantifier: &str) -> fn(ir::Predicate) -> ir::Query {
-    match crate::excerpt::one_line(quantifier)
-        .replace(' ', "")
-        .as_str()
-    {
+    match crate::excerpt::one_line(quantifier).replace(' ', "").as_str() {
         "E<>" => ir::Query::Reachable,
         "A[]" => ir::Query::Invariant,
         "E[]" => ir::Query::PotentiallyAlways,
@@ -65,9 +60,7 @@ fn path_kind(quantifier: &str) -> fn(ir::Predicate) -> ir::Query {
 }
 
 fn foreign_query(text: &Excerpt) -> Option<Diagnostic> {
-    let pair = Grammar::parse(Rule::foreign_query, text.text())
-        .ok()?
-        .next()?;
+    let pair = Grammar::parse(Rule::foreign_query, text.text()).ok()?.next()?;
     let kind = match pair.as_rule() {
         Rule::probability => "statistical queries (`Pr`)",
         Rule::simulation => "statistical queries (`simulate`)",
@@ -80,8 +73,5 @@ fn foreign_query(text: &Excerpt) -> Option<Diagnostic> {
         _ => "game queries (`A[p U q]`)",
     };
     let span = text.span(pair.as_span().start()..text.text().trim_end().len());
-    Some(Diagnostic::unsupported(
-        span,
-        format!("{kind} are not supported"),
-    ))
+    Some(Diagnostic::unsupported(span, format!("{kind} are not supported")))
 }

@@ -8,19 +8,11 @@ use crate::ast::{BaseType, Declarator, Dimension, Qualifier, TypeSpec};
 impl Builder<'_> {
     pub(super) fn type_spec(&mut self, pair: Pair<Rule>) -> Parsed<TypeSpec> {
         let span = self.span(&pair);
-        let qualifiers = children(&pair, Rule::qualifier)
-            .map(|word| qualifier(word.as_str()))
-            .collect();
-        let base = pair
-            .into_inner()
-            .next_back()
-            .expect("a type ends in its base");
+        let qualifiers =
+            children(&pair, Rule::qualifier).map(|word| qualifier(word.as_str())).collect();
+        let base = pair.into_inner().next_back().expect("a type ends in its base");
         let base = self.nested(span, |this| this.base_type(&base))?;
-        Ok(TypeSpec {
-            qualifiers,
-            base,
-            span,
-        })
+        Ok(TypeSpec { qualifiers, base, span })
     }
 
     fn base_type(&mut self, pair: &Pair<Rule>) -> Parsed<BaseType> {
@@ -62,10 +54,7 @@ impl Builder<'_> {
                 _ => self.expression(inner).map(Dimension::Size),
             }
         });
-        Ok(Declarator {
-            name,
-            dimensions: dimensions.collect::<Parsed<_>>()?,
-        })
+        Ok(Declarator { name, dimensions: dimensions.collect::<Parsed<_>>()? })
     }
 }
 

@@ -38,11 +38,7 @@ pub(crate) struct Interest<'q> {
 
 impl<'q> Interest<'q> {
     pub(crate) fn new(predicate: &'q Predicate, sought: Option<bool>) -> Self {
-        Self {
-            predicate,
-            sought,
-            measured: &[],
-        }
+        Self { predicate, sought, measured: &[] }
     }
 }
 
@@ -84,26 +80,13 @@ impl Bounds {
         };
         // A move that can block is negated, target invariants and all.
         let symmetric = precision == Precision::Maximal || network.has_priorities();
-        let mut analysis = Analysis {
-            network,
-            ranges,
-            symmetric,
-            bounds,
-        };
-        network
-            .processes()
-            .for_each(|(id, process)| analysis.process(id, process));
+        let mut analysis = Analysis { network, ranges, symmetric, bounds };
+        network.processes().for_each(|(id, process)| analysis.process(id, process));
         for interest in interests {
-            let sought = interest
-                .sought
-                .filter(|_| precision == Precision::LowerUpper);
+            let sought = interest.sought.filter(|_| precision == Precision::LowerUpper);
             analysis.predicate(interest.predicate, sought, None);
             for &(clock, limit) in interest.measured {
-                let limit = if symmetric {
-                    both_ways(limit.lower.max(limit.upper))
-                } else {
-                    limit
-                };
+                let limit = if symmetric { both_ways(limit.lower.max(limit.upper)) } else { limit };
                 analysis.seed(clock, limit, site_of(interest.predicate, true));
             }
         }
@@ -148,11 +131,7 @@ impl Bounds {
         let offset = greatest_offset(ranges);
         for (clock, magnitude) in self.diagonals.magnitudes() {
             let floor = both_ways(magnitude + offset);
-            let local = self
-                .local
-                .iter_mut()
-                .filter_map(|limits| limits.get_mut(&clock))
-                .flatten();
+            let local = self.local.iter_mut().filter_map(|limits| limits.get_mut(&clock)).flatten();
             for limit in local.chain([&mut self.global[clock as usize]]) {
                 if *limit != ClockLimit::INACTIVE {
                     *limit = both_ways(limit.lower.max(limit.upper)).and(floor);
@@ -163,20 +142,13 @@ impl Bounds {
 
     /// A clock that is copied will meet the tests of its copy, at any time and in any process.
     fn cover_copies(&mut self, ranges: &Ranges) {
-        let copies = || {
-            ranges
-                .clock_writes()
-                .iter()
-                .filter(|write| !write.from.is_empty())
-        };
+        let copies = || ranges.clock_writes().iter().filter(|write| !write.from.is_empty());
         let mut changed = copies().next().is_some();
         while std::mem::take(&mut changed) {
             let greatest = self.greatest();
             for write in copies() {
-                let needed = write
-                    .clocks
-                    .iter()
-                    .map(|&clock| greatest[clock_number(clock) as usize]);
+                let needed =
+                    write.clocks.iter().map(|&clock| greatest[clock_number(clock) as usize]);
                 let needed = needed.fold(ClockLimit::INACTIVE, ClockLimit::and);
                 for from in write.from.iter().map(|&from| clock_number(from)) {
                     let before = self.global[from as usize];
@@ -191,30 +163,17 @@ impl Bounds {
 
 /// The greatest value that is assigned or added to any clock.
 pub(crate) fn greatest_offset(ranges: &Ranges) -> i64 {
-    ranges
-        .clock_writes()
-        .iter()
-        .map(|write| write.offset.high.into())
-        .max()
-        .unwrap_or(0)
+    ranges.clock_writes().iter().map(|write| write.offset.high.into()).max().unwrap_or(0)
 }
 
 fn both_ways(constant: i64) -> ClockLimit {
-    ClockLimit {
-        lower: constant,
-        upper: constant,
-        ..ClockLimit::INACTIVE
-    }
+    ClockLimit { lower: constant, upper: constant, ..ClockLimit::INACTIVE }
 }
 
 impl Analysis<'_> {
     fn process(&mut self, id: ProcessId, process: &Process) {
         for (index, location) in process.locations.iter().enumerate() {
-            self.guard(
-                &location.invariant,
-                Some(true),
-                (id, LocationId::new(index)),
-            );
+            self.guard(&location.invariant, Some(true), (id, LocationId::new(index)));
         }
         for edge in &process.edges {
             let is_broadcast =
@@ -242,9 +201,7 @@ impl Analysis<'_> {
             Predicate::And(parts) | Predicate::Or(parts) => {
                 let undecided = matches!(predicate, Predicate::And(_));
                 let site = site.or_else(|| sought.and_then(|_| site_of(predicate, undecided)));
-                parts
-                    .iter()
-                    .for_each(|part| self.predicate(part, sought, site));
+                parts.iter().for_each(|part| self.predicate(part, sought, site));
             }
         }
     }
@@ -253,46 +210,30 @@ impl Analysis<'_> {
         let Some(values) = self.ranges.of(&constraint.bound) else {
             return;
         };
-        let magnitude = i64::from(values.high)
-            .abs()
-            .max(i64::from(values.low).abs());
+        let magnitude = i64::from(values.high).abs().max(i64::from(values.low).abs());
         let known = self.bounds.finest.into_iter();
         self.bounds.finest = known.chain((magnitude > 0).then_some(magnitude)).min();
-        let numbers = |place| {
-            self.ranges
-                .clocks(place)
-                .into_iter()
-                .map(clock_number)
-                .collect::<Vec<_>>()
-        };
+        let numbers =
+            |place| self.ranges.clocks(place).into_iter().map(clock_number).collect::<Vec<_>>();
         let clocks = numbers(&constraint.clock);
         if let Some(others) = constraint.minus.as_ref().map(numbers) {
-            for (&clock, &minus) in clocks
-                .iter()
-                .flat_map(|clock| others.iter().map(move |minus| (clock, minus)))
+            for (&clock, &minus) in
+                clocks.iter().flat_map(|clock| others.iter().map(move |minus| (clock, minus)))
             {
-                self.bounds
-                    .diagonals
-                    .add(clock, minus, constraint.relation, values);
-                [clock, minus]
-                    .into_iter()
-                    .for_each(|clock| self.seed(clock, both_ways(0), site));
+                self.bounds.diagonals.add(clock, minus, constraint.relation, values);
+                [clock, minus].into_iter().for_each(|clock| self.seed(clock, both_ways(0), site));
             }
             return;
         }
-        let from_below = matches!(
-            constraint.relation,
-            Relation::Greater | Relation::GreaterOrEqual
-        );
+        let from_below =
+            matches!(constraint.relation, Relation::Greater | Relation::GreaterOrEqual);
         let mut limit = both_ways(values.high.max(0).into());
         match sought.filter(|_| !self.symmetric && constraint.relation != Relation::Equal) {
             Some(truth) if truth == from_below => limit.upper = ClockLimit::INACTIVE.upper,
             Some(_) => limit.lower = ClockLimit::INACTIVE.lower,
             None => {}
         }
-        clocks
-            .into_iter()
-            .for_each(|clock| self.seed(clock, limit, site));
+        clocks.into_iter().for_each(|clock| self.seed(clock, limit, site));
     }
 
     fn seed(&mut self, clock: u32, limit: ClockLimit, site: Site) {
@@ -341,9 +282,7 @@ fn propagate(
         pending
             .sort_unstable_by_key(|&location| limits[location].lower.max(limits[location].upper));
         while let Some(target) = pending.pop() {
-            for &(source, _) in incoming[target]
-                .iter()
-                .filter(|(_, reset)| !reset.contains(clock))
+            for &(source, _) in incoming[target].iter().filter(|(_, reset)| !reset.contains(clock))
             {
                 let raised = limits[source].and(limits[target]);
                 if std::mem::replace(&mut limits[source], raised) != raised {

@@ -32,11 +32,7 @@ impl Cuts {
 
     /// The same tests, as bounds on the opposite difference.
     fn mirrored(self) -> Self {
-        Self {
-            low: -self.high,
-            high: -self.low,
-            strict: !self.strict,
-        }
+        Self { low: -self.high, high: -self.low, strict: !self.strict }
     }
 }
 
@@ -47,15 +43,7 @@ impl Diagonals {
         let [lows, highs] = ends;
         for (a, b) in lows.zip(highs) {
             let (low, high) = (a.bound.min(b.bound).value(), a.bound.max(b.bound).value());
-            self.insert(
-                a.left,
-                a.right,
-                Cuts {
-                    low,
-                    high,
-                    strict: a.bound.is_strict(),
-                },
-            );
+            self.insert(a.left, a.right, Cuts { low, high, strict: a.bound.is_strict() });
         }
     }
 
@@ -76,23 +64,11 @@ impl Diagonals {
         const MOST_TESTS: usize = 100_000;
         for _ in 0..=2 * network.clocks.len() {
             let before = self.clone();
-            for write in ranges
-                .clock_writes()
-                .iter()
-                .filter(|write| !write.from.is_empty())
-            {
+            for write in ranges.clock_writes().iter().filter(|write| !write.from.is_empty()) {
                 let (least, most) = (i64::from(write.offset.low), i64::from(write.offset.high));
                 for (left, right, cuts) in before.both_ways() {
-                    if write
-                        .clocks
-                        .iter()
-                        .any(|&clock| clock_number(clock) == left)
-                    {
-                        let cuts = Cuts {
-                            low: cuts.low - most,
-                            high: cuts.high - least,
-                            ..cuts
-                        };
+                    if write.clocks.iter().any(|&clock| clock_number(clock) == left) {
+                        let cuts = Cuts { low: cuts.low - most, high: cuts.high - least, ..cuts };
                         write
                             .from
                             .iter()
@@ -107,19 +83,14 @@ impl Diagonals {
                 break;
             }
         }
-        Err(
-            "a tested difference of clocks can be shifted without end by assignments `x = y + d`"
-                .to_owned(),
-        )
+        Err("a tested difference of clocks can be shifted without end by assignments `x = y + d`"
+            .to_owned())
     }
 
     /// Zones are split at every value that a bound can take, so there must not be too many.
     pub(super) fn check_size(&self) -> Result<(), String> {
         const MOST_VALUES: i64 = 1 << 17;
-        match self
-            .both_ways()
-            .any(|(_, _, cuts)| cuts.high - cuts.low >= MOST_VALUES)
-        {
+        match self.both_ways().any(|(_, _, cuts)| cuts.high - cuts.low >= MOST_VALUES) {
             true => Err(format!(
                 "a difference of clocks is compared with an expression that may take more than {MOST_VALUES} values; give its variables narrower ranges"
             )),
@@ -128,10 +99,8 @@ impl Diagonals {
     }
 
     fn both_ways(&self) -> impl Iterator<Item = (u32, u32, Cuts)> {
-        let tests = self
-            .0
-            .iter()
-            .flat_map(|(&(x, y), all)| all.iter().map(move |&cuts| (x, y, cuts)));
+        let tests =
+            self.0.iter().flat_map(|(&(x, y), all)| all.iter().map(move |&cuts| (x, y, cuts)));
         tests.flat_map(|(x, y, cuts)| [(x, y, cuts), (y, x, cuts.mirrored())])
     }
 
@@ -170,11 +139,7 @@ impl Diagonals {
         }
         let is_active = |clock| limits.get(clock).lower >= 0;
         let mut pieces = vec![(zone.clone(), Vec::new())];
-        for (&(x, y), tests) in self
-            .0
-            .iter()
-            .filter(|((x, y), _)| is_active(*x) && is_active(*y))
-        {
+        for (&(x, y), tests) in self.0.iter().filter(|((x, y), _)| is_active(*x) && is_active(*y)) {
             for (piece, answers) in std::mem::take(&mut pieces) {
                 split(piece, answers, (x, y), tests, most, &mut pieces)?;
             }
@@ -199,9 +164,7 @@ fn split<W: Width>(
     slices: &mut Vec<(Zone<W>, Vec<Constraint>)>,
 ) -> Result<(), Abort> {
     let tightest = |bound: Bound, mirrored: bool| {
-        let cuts = tests
-            .iter()
-            .map(|&cuts| if mirrored { cuts.mirrored() } else { cuts });
+        let cuts = tests.iter().map(|&cuts| if mirrored { cuts.mirrored() } else { cuts });
         cuts.filter_map(|cuts| cuts.first_from(bound)).min()
     };
     while slices.len() < most {
@@ -215,17 +178,11 @@ fn split<W: Width>(
             false => Bound::weak(i64::MIN / 4),
         };
         let above = tightest(first_admitted, false).map(|bound| Constraint::new(x, y, bound));
-        let below = from_below
-            .is_finite()
-            .then(|| tightest(from_below, true))
-            .flatten();
+        let below = from_below.is_finite().then(|| tightest(from_below, true)).flatten();
         let below = below.map(|bound| Constraint::new(y, x, bound));
         let mut slice = rest.clone();
         if slice.constrain_all(above) {
-            slices.push((
-                slice,
-                answers.iter().copied().chain(above).chain(below).collect(),
-            ));
+            slices.push((slice, answers.iter().copied().chain(above).chain(below).collect()));
         }
         if !above.is_some_and(|cut| rest.constrain(cut.negated())) {
             return Ok(());

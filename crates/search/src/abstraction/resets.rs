@@ -11,10 +11,7 @@ pub(super) struct ResetAnalysis<'a> {
 
 impl<'a> ResetAnalysis<'a> {
     pub(super) fn new(network: &Network, ranges: &'a Ranges<'a>) -> Self {
-        let mut analysis = Self {
-            ranges,
-            by_function: Vec::new(),
-        };
+        let mut analysis = Self { ranges, by_function: Vec::new() };
         for function in &network.functions {
             analysis.by_function.push(analysis.certain(&function.body));
         }
@@ -36,9 +33,7 @@ impl<'a> ResetAnalysis<'a> {
                 Statement::If(_, then, otherwise) => {
                     let otherwise = self.certain(otherwise);
                     set.extend(
-                        self.certain(then)
-                            .into_iter()
-                            .filter(|clock| otherwise.contains(clock)),
+                        self.certain(then).into_iter().filter(|clock| otherwise.contains(clock)),
                     );
                 }
                 _ => {}

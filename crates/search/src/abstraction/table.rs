@@ -43,32 +43,22 @@ impl LimitTable {
         };
         for ((id, process), local) in program.network().processes().zip(&bounds.local) {
             let first = program.location_number(id, LocationId::new(0));
-            table
-                .by_location
-                .resize(first as usize + process.locations.len(), Vec::new());
+            table.by_location.resize(first as usize + process.locations.len(), Vec::new());
             for (&clock, limits) in local {
                 let mut limits = limits.clone();
                 for (location, limit) in (first..).zip(&mut limits) {
-                    let ceilings = program
-                        .ceilings(location)
-                        .iter()
-                        .filter(|c| c.left == clock);
+                    let ceilings = program.ceilings(location).iter().filter(|c| c.left == clock);
                     limit.ceiling = ceilings.fold(limit.ceiling, |least, c| least.min(c.bound));
                     if *limit != ClockLimit::INACTIVE {
                         table.by_location[location as usize].push((clock, *limit));
                     }
                 }
-                let column = Column {
-                    process: id.index(),
-                    first_location: first as i32,
-                    limits,
-                };
+                let column = Column { process: id.index(), first_location: first as i32, limits };
                 table.by_clock[clock as usize].push(column);
             }
         }
-        table.by_edge = (0..program.edge_count())
-            .map(|edge| table.changes(program.jump(edge)))
-            .collect();
+        table.by_edge =
+            (0..program.edge_count()).map(|edge| table.changes(program.jump(edge))).collect();
         table
     }
 
@@ -78,19 +68,12 @@ impl LimitTable {
             let found = location.binary_search_by_key(&clock, |&(clock, _)| clock);
             found.map_or(ClockLimit::INACTIVE, |index| location[index].1)
         };
-        let mut clocks: Vec<u32> = source
-            .iter()
-            .chain(target)
-            .map(|&(clock, _)| clock)
-            .collect();
+        let mut clocks: Vec<u32> = source.iter().chain(target).map(|&(clock, _)| clock).collect();
         clocks.retain(|&clock| limit_in(source, clock) != limit_in(target, clock));
         clocks.sort_unstable();
         clocks.dedup();
         let change = |clock: u32| match self.by_clock[clock as usize].len() {
-            1 => Change::Own(
-                clock,
-                self.global[clock as usize].and(limit_in(target, clock)),
-            ),
+            1 => Change::Own(clock, self.global[clock as usize].and(limit_in(target, clock))),
             _ => Change::Shared(clock),
         };
         clocks.into_iter().map(change).collect()
@@ -99,9 +82,7 @@ impl LimitTable {
     /// The limits that hold in every state.
     pub(crate) fn base<W: Width>(&self, clocks: usize) -> Limits<W> {
         let mut limits = Limits::new(clocks);
-        (1..)
-            .zip(&self.global[1..])
-            .for_each(|(clock, &limit)| limits.set(clock, limit));
+        (1..).zip(&self.global[1..]).for_each(|(clock, &limit)| limits.set(clock, limit));
         limits
     }
 
@@ -125,10 +106,7 @@ impl LimitTable {
                     let said = self.by_clock[clock as usize].iter().map(|column| {
                         column.limits[(locations[column.process] - column.first_location) as usize]
                     });
-                    limits.set(
-                        clock,
-                        said.fold(self.global[clock as usize], ClockLimit::and),
-                    );
+                    limits.set(clock, said.fold(self.global[clock as usize], ClockLimit::and));
                 }
             }
         }

@@ -70,11 +70,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
     ) -> Self {
         let mut graph = WatchedGraph::new(space, watch);
         graph.become_strict();
-        let processes = if watch.runs.fair {
-            session.network.processes.len()
-        } else {
-            0
-        };
+        let processes = if watch.runs.fair { session.network.processes.len() } else { 0 };
         let words = processes.div_ceil(64);
         Self {
             session,
@@ -108,11 +104,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
     /// Goes on for at most `budget` more states.
     pub(crate) fn run(&mut self, mut budget: u64) -> Result<Status, Halt> {
         while !self.has_found() {
-            if self
-                .path
-                .last()
-                .is_some_and(|&(_, others)| self.pending.len() == others)
-            {
+            if self.path.last().is_some_and(|&(_, others)| self.pending.len() == others) {
                 self.finish();
                 continue;
             }
@@ -139,8 +131,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
     }
 
     fn has_found(&self) -> bool {
-        self.accepting
-            .is_some_and(|root| !self.has_goal || root < self.leading)
+        self.accepting.is_some_and(|root| !self.has_goal || root < self.leading)
     }
 
     fn visit(&mut self, arc: Arc) -> Result<(), Halt> {
@@ -151,11 +142,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
         self.open.push(arc.target);
         let number = self.open.len() as u32;
         self.numbers[arc.target as usize] = number;
-        self.roots.push(Root {
-            number,
-            entering: arc.credit,
-            inner: Credit::default(),
-        });
+        self.roots.push(Root { number, entering: arc.credit, inner: Credit::default() });
         self.path.push((number, self.pending.len()));
         self.known.load(arc.target)?;
         self.push_steps(false)
@@ -163,10 +150,8 @@ impl<'s, W: Width> CycleSearch<'s, W> {
 
     /// The first successor goes on top.
     fn push_steps(&mut self, from_start: bool) -> Result<(), Halt> {
-        let (others, subsumption) = (
-            self.pending.len(),
-            self.session.settings.techniques.subsumption,
-        );
+        let (others, subsumption) =
+            (self.pending.len(), self.session.settings.techniques.subsumption);
         let is_spent = |node: u32| subsumption && self.numbers.get(node as usize) == Some(&SPENT);
         self.known.steps(from_start, is_spent, &mut self.pending)?;
         self.pending[others..].reverse();
@@ -194,11 +179,7 @@ impl<'s, W: Width> CycleSearch<'s, W> {
             return;
         };
         if self.roots.pop_if(|root| root.number == number).is_some() {
-            let closed = if self.roots.len() < self.leading {
-                LEADS_TO_GOAL
-            } else {
-                SPENT
-            };
+            let closed = if self.roots.len() < self.leading { LEADS_TO_GOAL } else { SPENT };
             self.open
                 .drain(number as usize - 1..)
                 .for_each(|node| self.numbers[node as usize] = closed);
@@ -212,17 +193,14 @@ impl<'s, W: Width> CycleSearch<'s, W> {
             + size_of_val(&self.path[..])
             + size_of_val(&self.pending[..]);
         let bytes = self.known.shard.bytes() + 4 * (self.numbers.len() + self.open.len()) + stacks;
-        self.holding
-            .resize(std::mem::replace(&mut self.bytes, bytes), bytes);
+        self.holding.resize(std::mem::replace(&mut self.bytes, bytes), bytes);
         self.session.poll()
     }
 
     /// Whether a state's component is open, and whether it is the accepting one that was found.
     pub(super) fn place(&self, node: u32) -> Option<bool> {
-        let number = *self
-            .numbers
-            .get(node as usize)
-            .filter(|&&n| UNSEEN < n && n < LEADS_TO_GOAL)?;
+        let number =
+            *self.numbers.get(node as usize).filter(|&&n| UNSEEN < n && n < LEADS_TO_GOAL)?;
         Some(number >= self.roots[self.accepting?].number)
     }
 }

@@ -23,31 +23,20 @@ impl Credit {
         if self.served.is_empty() {
             self.served.clone_from(&other.served);
         }
-        self.served
-            .iter_mut()
-            .zip(&other.served)
-            .for_each(|(own, other)| *own |= other);
+        self.served.iter_mut().zip(&other.served).for_each(|(own, other)| *own |= other);
     }
 
     pub(super) fn covers(&self, needed: &Self) -> bool {
         let word = |index: usize| self.served.get(index).copied().unwrap_or(0);
         self.marks & needed.marks == needed.marks
-            && needed
-                .served
-                .iter()
-                .enumerate()
-                .all(|(index, &bits)| word(index) & bits == bits)
+            && needed.served.iter().enumerate().all(|(index, &bits)| word(index) & bits == bits)
     }
 
     /// Whether `other` has something `needed` that this lacks.
     pub(super) fn gains(&self, other: &Self, needed: &Self) -> bool {
         let word = |index: usize| self.served.get(index).copied().unwrap_or(0);
         other.marks & needed.marks & !self.marks != 0
-            || other
-                .served
-                .iter()
-                .enumerate()
-                .any(|(index, bits)| bits & !word(index) != 0)
+            || other.served.iter().enumerate().any(|(index, bits)| bits & !word(index) != 0)
     }
 
     /// With these marks, and these of `words * 64` processes served.
@@ -85,13 +74,9 @@ struct Collector<'s> {
 impl<W: Width> Sink<W> for Collector<'_> {
     fn accept(&mut self, successor: Successor<W>, _: impl FnOnce() -> Vec<Leg>) {
         let label = successor.label;
-        let movers = label
-            .edges
-            .iter()
-            .map(|&edge| self.program.jump(edge).edge.process.index());
+        let movers = label.edges.iter().map(|&edge| self.program.jump(edge).edge.process.index());
         let served = movers.chain(label.excused.iter().map(|&process| process as usize));
-        self.credits
-            .push(Credit::new(label.marks, self.words, served));
+        self.credits.push(Credit::new(label.marks, self.words, served));
         self.states.pack([], &successor);
     }
 
@@ -103,32 +88,17 @@ impl<'s, W: Width> Known<'s, W> {
     /// `words` is the length of [`Credit::served`].
     pub(super) fn new(graph: WatchedGraph<'s, W>, words: usize) -> Self {
         let (key_words, program) = (graph.key_words(), &graph.source.space.program);
-        let collector = Collector {
-            program,
-            words,
-            states: Batch::new(key_words),
-            credits: Vec::new(),
-        };
-        Self {
-            graph,
-            shard: Shard::new(key_words),
-            current: Batch::new(key_words),
-            collector,
-        }
+        let collector =
+            Collector { program, words, states: Batch::new(key_words), credits: Vec::new() };
+        Self { graph, shard: Shard::new(key_words), current: Batch::new(key_words), collector }
     }
 
     /// Goes to a numbered state.
     pub(super) fn load(&mut self, node: u32) -> Result<(), Halt> {
-        let (key, zone) = self
-            .shard
-            .state(node)
-            .expect("exact states are never replaced");
+        let (key, zone) = self.shard.state(node).expect("exact states are never replaced");
         self.current.clear();
         self.current.push([], key, zone);
-        Ok(self
-            .current
-            .iter()
-            .try_for_each(|state| self.graph.load(state.key, state.zone))?)
+        Ok(self.current.iter().try_for_each(|state| self.graph.load(state.key, state.zone))?)
     }
 
     /// Appends the steps from the current state, or from before the roots, in order. A larger
@@ -148,12 +118,7 @@ impl<'s, W: Width> Known<'s, W> {
         if self.shard.is_full() {
             return Err(Halt::StoreFull);
         }
-        for (state, credit) in self
-            .collector
-            .states
-            .iter()
-            .zip(self.collector.credits.drain(..))
-        {
+        for (state, credit) in self.collector.states.iter().zip(self.collector.credits.drain(..)) {
             let (key, zone, zone_len) = (state.key, state.zone, state.zone_len);
             let candidate = Candidate {
                 hash: hash_key(key) as u32,

@@ -23,15 +23,10 @@ impl<W: Width> CycleSearch<'_, W> {
         let stem = self.shortest(self.entrances.clone(), false, |search, arc| {
             search.place(arc.target) == Some(true)
         })?;
-        let mut cycle = Route {
-            end: stem.end,
-            ..Route::default()
-        };
+        let mut cycle = Route { end: stem.end, ..Route::default() };
         while !cycle.credit.covers(&self.needed) || cycle.end != stem.end {
-            let (first, complete) = (
-                self.steps_from(cycle.end)?,
-                cycle.credit.covers(&self.needed),
-            );
+            let (first, complete) =
+                (self.steps_from(cycle.end)?, cycle.credit.covers(&self.needed));
             let next = self.shortest(first, true, |search, arc| match complete {
                 true => arc.target == stem.end,
                 false => cycle.credit.gains(&arc.credit, &search.needed),
@@ -62,18 +57,12 @@ impl<W: Width> CycleSearch<'_, W> {
         let (mut queue, mut from, mut arcs) = (VecDeque::new(), None, first);
         loop {
             for (position, arc) in (0..).zip(arcs) {
-                if !self
-                    .place(arc.target)
-                    .is_some_and(|accepting| accepting || !inside)
-                {
+                if !self.place(arc.target).is_some_and(|accepting| accepting || !inside) {
                     continue;
                 }
                 if wanted(self, &arc) {
-                    let mut route = Route {
-                        positions: vec![position],
-                        credit: arc.credit,
-                        end: arc.target,
-                    };
+                    let mut route =
+                        Route { positions: vec![position], credit: arc.credit, end: arc.target };
                     while let Some((earlier, position, credit)) =
                         from.map(|node| &reached_by[&node])
                     {
@@ -89,9 +78,8 @@ impl<W: Width> CycleSearch<'_, W> {
                     (from, position, arc.credit)
                 });
             }
-            let node = queue
-                .pop_front()
-                .expect("the component is connected, and has all that is needed");
+            let node =
+                queue.pop_front().expect("the component is connected, and has all that is needed");
             (from, arcs) = (Some(node), self.steps_from(node)?);
         }
     }

@@ -11,30 +11,17 @@ use crate::watch::{Watch, marks};
 /// The nodes of each component whose inner links have all the marks that `watch` needs.
 pub(crate) fn suspects(lists: Vec<Vec<Link>>, watch: &Watch) -> Vec<NodeId> {
     let needed = watch.needed_marks(false) | watch.growing.map_or(0, |_| marks::GOAL);
-    if lists
-        .iter()
-        .flatten()
-        .fold(0, |marks, link| marks | link.marks)
-        & needed
-        != needed
-    {
+    if lists.iter().flatten().fold(0, |marks, link| marks | link.marks) & needed != needed {
         return Vec::new();
     }
     let steps = Steps::between_survivors(lists);
     let mut graph = DiGraph::<NodeId, u32>::new();
     let on_or_after_cycle = steps.candidates(watch.needed_marks(false));
     let add = |(node, kept)| {
-        if kept {
-            graph.add_node(NodeId(node))
-        } else {
-            NodeIndex::end()
-        }
+        if kept { graph.add_node(NodeId(node)) } else { NodeIndex::end() }
     };
     let indices: Vec<NodeIndex> = (0..).zip(on_or_after_cycle).map(add).collect();
-    for (node, &from) in indices
-        .iter()
-        .enumerate()
-        .filter(|(_, index)| **index != NodeIndex::end())
+    for (node, &from) in indices.iter().enumerate().filter(|(_, index)| **index != NodeIndex::end())
     {
         steps
             .from(node)
@@ -44,9 +31,7 @@ pub(crate) fn suspects(lists: Vec<Vec<Link>>, watch: &Watch) -> Vec<NodeId> {
     let components = petgraph::algo::kosaraju_scc(&graph);
     let mut component_of = vec![0; graph.node_count()];
     for (number, component) in components.iter().enumerate() {
-        component
-            .iter()
-            .for_each(|node| component_of[node.index()] = number);
+        component.iter().for_each(|node| component_of[node.index()] = number);
     }
     // Components come after those that they lead to. A goal counts for all that lead to it.
     let mut earned = vec![0; components.len()];
@@ -60,9 +45,8 @@ pub(crate) fn suspects(lists: Vec<Vec<Link>>, watch: &Watch) -> Vec<NodeId> {
             };
         }
     }
-    let accepting = graph
-        .node_indices()
-        .filter(|node| earned[component_of[node.index()]] & needed == needed);
+    let accepting =
+        graph.node_indices().filter(|node| earned[component_of[node.index()]] & needed == needed);
     accepting.map(|node| graph[node]).collect()
 }
 
@@ -77,18 +61,13 @@ impl Steps {
     /// nodes go, since those of their replacements stand for them.
     fn between_survivors(lists: Vec<Vec<Link>>) -> Self {
         let links = || lists.iter().flatten();
-        let count = links()
-            .map(|link| link.from.0.max(link.to.0) as usize + 1)
-            .max()
-            .unwrap_or(0);
+        let count = links().map(|link| link.from.0.max(link.to.0) as usize + 1).max().unwrap_or(0);
         let mut survivor: Vec<u32> = (0..count as u32).collect();
         links()
             .filter(|link| link.marks == 0)
             .for_each(|link| survivor[link.from.0 as usize] = link.to.0);
         // A replacement is newer, so has a greater number.
-        (0..count)
-            .rev()
-            .for_each(|node| survivor[node] = survivor[survivor[node] as usize]);
+        (0..count).rev().for_each(|node| survivor[node] = survivor[survivor[node] as usize]);
         let kept = || {
             links().filter(|link| link.marks != 0 && survivor[link.from.0 as usize] == link.from.0)
         };
@@ -117,10 +96,7 @@ impl Steps {
         let telling = needed & !(marks::WATCHED | marks::MOVE);
         for _ in 0..ROUNDS {
             let mut before = None;
-            for mark in (0..u32::BITS)
-                .map(|bit| 1 << bit)
-                .filter(|mark| telling & mark != 0)
-            {
+            for mark in (0..u32::BITS).map(|bit| 1 << bit).filter(|mark| telling & mark != 0) {
                 let after = self.after_mark(&kept, mark);
                 before.get_or_insert(std::mem::replace(&mut kept, after));
             }
@@ -133,9 +109,7 @@ impl Steps {
     }
 
     fn leaving<'a>(&'a self, nodes: &'a [bool]) -> impl Iterator<Item = &'a (u32, u32)> {
-        (0..nodes.len())
-            .filter(|&node| nodes[node])
-            .flat_map(|node| self.from(node))
+        (0..nodes.len()).filter(|&node| nodes[node]).flat_map(|node| self.from(node))
     }
 
     /// What can be reached through a step with `mark` from one of `nodes`.
@@ -150,9 +124,7 @@ impl Steps {
         };
         marked.for_each(|&(to, _)| reach(&mut queue, to));
         while let Some(node) = queue.pop_front() {
-            self.from(node as usize)
-                .iter()
-                .for_each(|&(to, _)| reach(&mut queue, to));
+            self.from(node as usize).iter().for_each(|&(to, _)| reach(&mut queue, to));
         }
         reached
     }
@@ -160,11 +132,9 @@ impl Steps {
     /// Drops the nodes that no kept one leads to, until there are none.
     fn peel(&self, kept: &mut [bool]) {
         let mut incoming = vec![0u32; kept.len()];
-        self.leaving(kept)
-            .for_each(|&(to, _)| incoming[to as usize] += 1);
-        let mut loose: VecDeque<usize> = (0..kept.len())
-            .filter(|&node| kept[node] && incoming[node] == 0)
-            .collect();
+        self.leaving(kept).for_each(|&(to, _)| incoming[to as usize] += 1);
+        let mut loose: VecDeque<usize> =
+            (0..kept.len()).filter(|&node| kept[node] && incoming[node] == 0).collect();
         while let Some(node) = loose.pop_front() {
             kept[node] = false;
             for &(to, _) in self.from(node) {

@@ -28,12 +28,7 @@ pub(crate) struct Item<'b, const N: usize> {
 
 impl<const N: usize> Batch<N> {
     pub(crate) fn new(key_words: usize) -> Self {
-        Self {
-            words: Vec::new(),
-            used: 0,
-            count: 0,
-            key_words,
-        }
+        Self { words: Vec::new(), used: 0, count: 0, key_words }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -81,12 +76,8 @@ impl<const N: usize> Batch<N> {
 
     #[inline(always)]
     pub(crate) fn pack<W: Width>(&mut self, header: [u32; N], successor: &Successor<W>) {
-        let Successor {
-            key, zone, limits, ..
-        } = successor;
-        self.push_with(header, key, zone.packed_room(limits), |room| {
-            zone.pack(limits, room)
-        });
+        let Successor { key, zone, limits, .. } = successor;
+        self.push_with(header, key, zone.packed_room(limits), |room| zone.pack(limits, room));
     }
 
     #[inline(always)]
@@ -96,12 +87,7 @@ impl<const N: usize> Batch<N> {
             let (header, tail) = rest.split_first_chunk().expect("each state has a header");
             let (zone_len, (key, zone)) = (tail[0] as usize, tail[1..].split_at(self.key_words));
             rest = &zone[zone_len..];
-            Item {
-                header,
-                key,
-                zone,
-                zone_len,
-            }
+            Item { header, key, zone, zone_len }
         })
     }
 }

@@ -15,15 +15,11 @@ pub(super) struct BitTable(Vec<AtomicU64>);
 
 impl BitTable {
     pub(super) fn new(bytes: u64, session: &Session, holding: &Holding) -> Result<Self, Halt> {
-        let words = usize::try_from(bytes / 8)
-            .unwrap_or(usize::MAX)
-            .clamp(1, usize::MAX / 16);
+        let words = usize::try_from(bytes / 8).unwrap_or(usize::MAX).clamp(1, usize::MAX / 16);
         holding.resize(0, 8 * words);
         session.poll()?;
         let mut table = Vec::new();
-        table
-            .try_reserve_exact(words)
-            .map_err(|_| Abort::MemoryLimit)?;
+        table.try_reserve_exact(words).map_err(|_| Abort::MemoryLimit)?;
         table.resize_with(words, AtomicU64::default);
         Ok(Self(table))
     }

@@ -62,9 +62,7 @@ impl Frontier {
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner)
+        self.queue.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 
     /// Counts one more thread as busy. Each must be counted before it asks for work.
@@ -122,11 +120,7 @@ impl Frontier {
         let share = (queue.current.len() / (2 * self.threads)).clamp(FEWEST, MOST);
         let share = if self.threads == 1 { MOST } else { share };
         let share = share.min(self.handful);
-        let count = if queue.closed {
-            0
-        } else {
-            share.min(queue.current.len())
-        };
+        let count = if queue.closed { 0 } else { share.min(queue.current.len()) };
         work.nodes.clear();
         work.nodes.extend(queue.current.drain(..count));
         queue.waiting -= count;
@@ -146,17 +140,11 @@ impl Frontier {
             if self.signal.load(Relaxed) != seen {
                 break;
             }
-            if spin % 512 == 511 {
-                std::thread::yield_now()
-            } else {
-                std::hint::spin_loop()
-            }
+            if spin % 512 == 511 { std::thread::yield_now() } else { std::hint::spin_loop() }
         }
         let mut queue = self.lock();
         queue.asleep += 1;
-        let woken = self
-            .wake
-            .wait_while(queue, |_| self.signal.load(Relaxed) == seen);
+        let woken = self.wake.wait_while(queue, |_| self.signal.load(Relaxed) == seen);
         let mut queue = woken.unwrap_or_else(std::sync::PoisonError::into_inner);
         queue.asleep -= 1;
         queue
@@ -168,9 +156,7 @@ impl Queue {
         self.waiting += added.len();
         if newest_first {
             added.sort_unstable_by_key(|&(turn, _)| std::cmp::Reverse(turn));
-            added
-                .drain(..)
-                .for_each(|(_, node)| self.current.push_front(node));
+            added.drain(..).for_each(|(_, node)| self.current.push_front(node));
         }
         for run in added.chunk_by(|a, b| a.0 == b.0) {
             let turn = run[0].0;

@@ -95,12 +95,8 @@ impl<'a, W: Width> Search<'a, W> {
             links: Mutex::default(),
         };
         std::thread::scope(|scope| Worker::new(&search, visitor, graph).lead(scope));
-        let Statistics {
-            discrete_states,
-            stored_states,
-            explored_states,
-            ..
-        } = search.statistics();
+        let Statistics { discrete_states, stored_states, explored_states, .. } =
+            search.statistics();
         tracing::info!(
             discrete_states,
             stored_states,

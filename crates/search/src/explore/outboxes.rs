@@ -39,13 +39,8 @@ impl<'a, W: Width> Outboxes<'a, W> {
             search,
             weights,
             keep: (!hashed).then_some(settings.keep),
-            by_shard: (0..search.store.shards())
-                .map(|_| Inbox::new(key_words))
-                .collect(),
-            receipts: Receipts {
-                added: Vec::new(),
-                links: links.then(Vec::new),
-            },
+            by_shard: (0..search.store.shards()).map(|_| Inbox::new(key_words)).collect(),
+            receipts: Receipts { added: Vec::new(), links: links.then(Vec::new) },
             shuffler: fastrand::Rng::with_seed(if let Order::Random(seed) = search.order {
                 seed
             } else {
@@ -69,11 +64,7 @@ impl<'a, W: Width> Outboxes<'a, W> {
             return;
         }
         // One state alone can have more successors than the memory limit allows for.
-        let allowed = if outbox.bytes() >= BYTES {
-            self.search.session.poll()
-        } else {
-            Ok(())
-        };
+        let allowed = if outbox.bytes() >= BYTES { self.search.session.poll() } else { Ok(()) };
         let store = &self.search.store;
         if let Err(halt) =
             allowed.and_then(|()| store.insert(shard, outbox, patient, &mut self.receipts))
@@ -117,22 +108,11 @@ impl<W: Width> Sink<W> for Outboxes<'_, W> {
         let hash = hash_key(successor.key);
         let shard = self.search.store.shard_of((hash >> 32) as u32);
         let turn = self.turn_of(successor.label.edges);
-        let position = if self.keeps(&successor) {
-            self.position
-        } else {
-            self.position | TRANSIENT
-        };
+        let position =
+            if self.keeps(&successor) { self.position } else { self.position | TRANSIENT };
         let outbox = &mut self.by_shard[shard];
-        outbox.pack(
-            [
-                hash as u32,
-                self.parent.0,
-                position,
-                turn,
-                successor.label.marks,
-            ],
-            &successor,
-        );
+        outbox
+            .pack([hash as u32, self.parent.0, position, turn, successor.label.marks], &successor);
         self.position += 1;
         if outbox.len() >= STATES || outbox.bytes() >= BYTES {
             let overdue = outbox.bytes() >= 4 * BYTES;

@@ -142,12 +142,7 @@ impl<W: Width> Shard<W> {
         state: Candidate,
         decide: impl FnMut(u32, Inclusion) -> Overlap,
     ) -> Interned {
-        let Candidate {
-            hash,
-            parent,
-            position,
-            ..
-        } = state;
+        let Candidate { hash, parent, position, .. } = state;
         let has_key = |record: usize| {
             self.arena[record + HEADER..][..state.key.len()]
                 .iter()
@@ -169,16 +164,9 @@ impl<W: Width> Shard<W> {
                 record
             }
         };
-        let (node, entry) = (
-            self.nodes.len() as u32,
-            self.entry(record, self.count(record)),
-        );
+        let (node, entry) = (self.nodes.len() as u32, self.entry(record, self.count(record)));
         make_room(&mut self.nodes, 1);
-        self.nodes.push(Node {
-            parent,
-            position,
-            record: record as u32,
-        });
+        self.nodes.push(Node { parent, position, record: record as u32 });
         self.arena[record] += 1;
         self.arena[entry] = node;
         self.arena[entry + 1..][..state.zone_len].copy_from_slice(&state.zone[..state.zone_len]);
@@ -206,12 +194,8 @@ impl<W: Width> Shard<W> {
         self.remove(record, index);
         if self.count(record) == 0 {
             let hash = hash_key(&self.arena[record + HEADER..][..self.key_words]) as u32;
-            self.table
-                .remove(self.table.find(hash, |found| found == record).0);
-            self.vacant
-                .entry(self.size(self.shape(record)))
-                .or_default()
-                .push(record as u32);
+            self.table.remove(self.table.find(hash, |found| found == record).0);
+            self.vacant.entry(self.size(self.shape(record))).or_default().push(record as u32);
         }
     }
 
@@ -226,13 +210,10 @@ impl<W: Width> Shard<W> {
         let stride = 1 + state.zone_len;
         let mut next = 0;
         loop {
-            let (stored, left) = (
-                &self.arena[self.entry(record, next) + 1..],
-                self.count(record) - next,
-            );
+            let (stored, left) =
+                (&self.arena[self.entry(record, next) + 1..], self.count(record) - next);
             let (skipped, inclusion) =
-                self.packed
-                    .find_related(state.zone, state.zone_len, stored, stride, left)?;
+                self.packed.find_related(state.zone, state.zone_len, stored, stride, left)?;
             next += skipped;
             let node = self.arena[self.entry(record, next)];
             match if inclusion == Inclusion::Equal {
@@ -249,10 +230,7 @@ impl<W: Width> Shard<W> {
 
     fn remove(&mut self, record: usize, index: usize) {
         self.arena[record] -= 1;
-        let (entry, last) = (
-            self.entry(record, index),
-            self.entry(record, self.count(record)),
-        );
+        let (entry, last) = (self.entry(record, index), self.entry(record, self.count(record)));
         self.nodes[self.arena[entry] as usize].record = GONE;
         let stride = self.shape(record).stride();
         self.arena.copy_within(last..last + stride, entry);
@@ -331,10 +309,7 @@ impl<W: Width> Shard<W> {
     pub(crate) fn state(&self, node: u32) -> Option<(&[u32], &[u32])> {
         let (record, index) = self.locate(node)?;
         let key = &self.arena[record + HEADER..][..self.key_words];
-        Some((
-            key,
-            &self.arena[self.entry(record, index) + 1..][..self.shape(record).zone_len()],
-        ))
+        Some((key, &self.arena[self.entry(record, index) + 1..][..self.shape(record).zone_len()]))
     }
 }
 

@@ -81,9 +81,7 @@ impl<'a, W: Width> Store<'a, W> {
             _ => None,
         };
         Ok(Self {
-            shards: (0..count)
-                .map(|_| Aligned(Mutex::new(Shard::new(key_words))))
-                .collect(),
+            shards: (0..count).map(|_| Aligned(Mutex::new(Shard::new(key_words)))).collect(),
             shard_bits: count.ilog2(),
             overlaps,
             merges,
@@ -123,11 +121,8 @@ impl<'a, W: Width> Store<'a, W> {
         patient: bool,
         receipts: &mut Receipts,
     ) -> Result<(), Halt> {
-        let shard = if patient {
-            Some(self.lock(number))
-        } else {
-            self.shards[number].0.try_lock().ok()
-        };
+        let shard =
+            if patient { Some(self.lock(number)) } else { self.shards[number].0.try_lock().ok() };
         let Some(mut shard) = shard else {
             return Ok(());
         };
@@ -164,11 +159,7 @@ impl<'a, W: Width> Store<'a, W> {
             let decide = |stored: u32, inclusion| {
                 let overlap = self.overlaps[usize::from(inclusion == Inclusion::Smaller)];
                 if let (Overlap::Replace, Some(links)) = (overlap, &mut receipts.links) {
-                    links.push(Link {
-                        from: id(stored),
-                        to: next,
-                        marks: 0,
-                    });
+                    links.push(Link { from: id(stored), to: next, marks: 0 });
                 }
                 overlap
             };
@@ -183,11 +174,7 @@ impl<'a, W: Width> Store<'a, W> {
                 }
             };
             if let (1.., Some(links)) = (marks, &mut receipts.links) {
-                links.push(Link {
-                    from: NodeId(parent),
-                    to,
-                    marks,
-                });
+                links.push(Link { from: NodeId(parent), to, marks });
             }
         }
         inbox.clear();
@@ -199,8 +186,7 @@ impl<'a, W: Width> Store<'a, W> {
     pub(crate) fn fetch(&self, nodes: &[NodeId], out: &mut Batch<1>) {
         for run in nodes.chunk_by(|a, b| self.shard_of(a.0) == self.shard_of(b.0)) {
             let mut shard = self.lock(self.shard_of(run[0].0));
-            run.iter()
-                .for_each(|node| shard.prefetch_state(node.0 >> self.shard_bits));
+            run.iter().for_each(|node| shard.prefetch_state(node.0 >> self.shard_bits));
             for (id, node) in run.iter().map(|id| (id.0, id.0 >> self.shard_bits)) {
                 if let Some((key, zone)) = shard.state(node) {
                     out.push([id], key, zone);

@@ -15,10 +15,7 @@ struct Bucket {
 
 impl Table {
     pub(super) fn new() -> Self {
-        Self {
-            buckets: vec![Bucket::default(); 8],
-            len: 0,
-        }
+        Self { buckets: vec![Bucket::default(); 8], len: 0 }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -55,24 +52,15 @@ impl Table {
             if bucket.hash == hash && matches(bucket.offset as usize) {
                 return (index, Some(bucket.offset as usize));
             }
-            index = if index + 1 == self.buckets.len() {
-                0
-            } else {
-                index + 1
-            };
+            index = if index + 1 == self.buckets.len() { 0 } else { index + 1 };
         }
     }
 
     /// Fills or updates the bucket that [`find`](Self::find) gave.
     #[inline]
     pub(super) fn set(&mut self, index: usize, hash: u32, offset: usize) {
-        let old = std::mem::replace(
-            &mut self.buckets[index],
-            Bucket {
-                hash,
-                offset: offset as u32,
-            },
-        );
+        let old =
+            std::mem::replace(&mut self.buckets[index], Bucket { hash, offset: offset as u32 });
         self.len += usize::from(old.offset == 0);
         if 4 * self.len > 3 * self.buckets.len() {
             self.grow();

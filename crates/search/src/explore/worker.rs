@@ -29,13 +29,7 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
         let key_words = graph.key_words();
         let outboxes = Outboxes::new(search, &visitor.space().weights, key_words, V::LINKS);
         search.frontier.enlist();
-        Self {
-            visitor,
-            graph,
-            work: Work::default(),
-            states: Batch::new(key_words),
-            outboxes,
-        }
+        Self { visitor, graph, work: Work::default(), states: Batch::new(key_words), outboxes }
     }
 
     /// Starts from the roots, and calls in spare threads when there is enough to share.
@@ -70,16 +64,12 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
     fn take_work(&mut self) -> bool {
         let search = self.outboxes.search;
         if !search.order.is_depth_first()
-            && search
-                .frontier
-                .exchange(&mut self.outboxes.receipts.added, &mut self.work)
+            && search.frontier.exchange(&mut self.outboxes.receipts.added, &mut self.work)
         {
             return true;
         }
         self.outboxes.send_all();
-        search
-            .frontier
-            .rest(&mut self.outboxes.receipts.added, &mut self.work)
+        search.frontier.rest(&mut self.outboxes.receipts.added, &mut self.work)
     }
 
     fn expand(&mut self) -> Result<(), Halt> {
@@ -89,11 +79,7 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
         let count = self.states.len() as u64;
         let explored = search.explored.fetch_add(count, Relaxed) + count;
         let (waiting, bytes) = (self.work.waiting as u64, search.session.resources.bytes());
-        search.session.monitor.publish(Progress {
-            explored,
-            waiting,
-            bytes,
-        });
+        search.session.monitor.publish(Progress { explored, waiting, bytes });
         if explored > search.session.budget {
             return Err(Halt::Inconclusive("there are too many states"));
         }

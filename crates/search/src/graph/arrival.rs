@@ -29,12 +29,7 @@ pub(crate) struct Arrival<'s, W: Width> {
 
 impl<'s, W: Width> Arrival<'s, W> {
     pub(crate) fn new(space: &'s Space<'s>) -> Self {
-        Self {
-            space,
-            status: Ok(()),
-            locations: Vec::new(),
-            limits: Limits::new(space.clocks),
-        }
+        Self { space, status: Ok(()), locations: Vec::new(), limits: Limits::new(space.clocks) }
     }
 
     /// Gets ready for the moves of `source`.
@@ -53,17 +48,11 @@ impl<'s, W: Width> Arrival<'s, W> {
         zone: &mut Zone<W>,
         visit: impl FnOnce(&mut Self, &mut Zone<W>),
     ) {
-        let jumps = || {
-            next.edges()
-                .iter()
-                .map(|&edge| self.space.program.jump(edge))
-        };
+        let jumps = || next.edges().iter().map(|&edge| self.space.program.jump(edge));
         jumps().for_each(|jump| self.locations[jump.edge.process.index()] = jump.target as i32);
         self.limits.copy_from(&source.limits);
         for &edge in next.edges() {
-            self.space
-                .limits
-                .follow(edge, &self.locations, &mut self.limits);
+            self.space.limits.follow(edge, &self.locations, &mut self.limits);
         }
         for reset in next.resets() {
             zone.assign(reset.clock, reset.from, reset.offset.into());
@@ -90,13 +79,8 @@ impl<'s, W: Width> Arrival<'s, W> {
         }
         let limits = &self.limits;
         let mut hand_over = |zone: &Zone<W>, cuts: &[Constraint]| {
-            let successor = Successor {
-                key: target.key,
-                zone,
-                limits,
-                may_delay: target.may_delay,
-                label,
-            };
+            let successor =
+                Successor { key: target.key, zone, limits, may_delay: target.may_delay, label };
             sink.accept(successor, || self.complete(departure(), target, cuts));
         };
         if self.space.diagonals.is_empty() {
@@ -104,9 +88,7 @@ impl<'s, W: Width> Arrival<'s, W> {
             hand_over(zone, &[]);
         } else {
             self.status =
-                self.space
-                    .diagonals
-                    .extrapolate(zone, limits, self.space.most_parts(), hand_over);
+                self.space.diagonals.extrapolate(zone, limits, self.space.most_parts(), hand_over);
         }
     }
 
@@ -127,20 +109,11 @@ impl<'s, W: Width> Arrival<'s, W> {
     }
 
     fn complete(&self, mut legs: Vec<Leg>, target: Target, cuts: &[Constraint]) -> Vec<Leg> {
-        let ceilings = self
-            .locations
-            .iter()
-            .flat_map(|&l| self.space.program.ceilings(l as u32));
+        let ceilings = self.locations.iter().flat_map(|&l| self.space.program.ceilings(l as u32));
         let leg = legs.last_mut().expect("a step has a leg");
-        leg.entry.extend(
-            target
-                .invariant
-                .iter()
-                .filter(|constraint| constraint.right != 0),
-        );
+        leg.entry.extend(target.invariant.iter().filter(|constraint| constraint.right != 0));
         (leg.may_delay, leg.stopped) = (target.may_delay, target.stopped.to_vec());
-        leg.exit
-            .extend(ceilings.chain(target.invariant).chain(cuts));
+        leg.exit.extend(ceilings.chain(target.invariant).chain(cuts));
         legs
     }
 }

@@ -108,23 +108,16 @@ impl<W: Width> Source<'_, W> {
         if !self.has_deadlock()? {
             return Ok(confined);
         }
-        self.escapes
-            .split(zone.clone(), &mut stuck, &mut Vec::new());
+        self.escapes.split(zone.clone(), &mut stuck, &mut Vec::new());
         let (here, invariants) = (self.here().1, Vec::from_iter(self.invariants().copied()));
         let mut exits = Conjunctions::default();
         for side in cell.iter().filter(|side| here.outlasts(side)) {
-            let possible = after_some_delay(
-                &[side.negated()],
-                &invariants,
-                &here,
-                &mut exits.constraints,
-            );
+            let possible =
+                after_some_delay(&[side.negated()], &invariants, &here, &mut exits.constraints);
             exits.close(possible);
         }
         let exits: Vec<&[Constraint]> = exits.iter().collect();
-        stuck
-            .iter()
-            .for_each(|zone| confined.extend(zone.parts_outside(&exits)));
+        stuck.iter().for_each(|zone| confined.extend(zone.parts_outside(&exits)));
         Ok(confined)
     }
 
@@ -135,18 +128,9 @@ impl<W: Width> Source<'_, W> {
         valid.extend(self.invariants());
         self.escapes.valid = valid;
         let here = self.here().1;
-        self.escapes.doubtful = self
-            .space
-            .diagonals
-            .pairs()
-            .any(|(x, y)| here.runs(x) != here.runs(y));
-        let Escapes {
-            valid,
-            ways,
-            enabling,
-            zone,
-            ..
-        } = &mut self.escapes;
+        self.escapes.doubtful =
+            self.space.diagonals.pairs().any(|(x, y)| here.runs(x) != here.runs(y));
+        let Escapes { valid, ways, enabling, zone, .. } = &mut self.escapes;
         let Some(Ok(here)) = self.here.iter().next().map(|stay| stay.target()) else {
             return Ok(false);
         };
@@ -168,18 +152,13 @@ impl<W: Width> Source<'_, W> {
             let possible =
                 after_some_delay(enabling, &valid[..invariants], &here, &mut ways.constraints);
             ways.close(possible);
-            if ways
-                .iter()
-                .next_back()
-                .is_some_and(|way| way.iter().all(|&side| zone.entails(side)))
+            if ways.iter().next_back().is_some_and(|way| way.iter().all(|&side| zone.entails(side)))
             {
                 return Ok(false);
             }
         }
         let ways: Vec<&[Constraint]> = ways.iter().collect();
-        Ok(zone
-            .outside(&ways, &mut |_, _| ControlFlow::Break(()))
-            .is_break())
+        Ok(zone.outside(&ways, &mut |_, _| ControlFlow::Break(())).is_break())
     }
 }
 
@@ -191,11 +170,7 @@ fn after_some_delay(
     here: &Target,
     out: &mut Vec<Constraint>,
 ) -> bool {
-    let deadlines = || {
-        goal.iter()
-            .chain(invariants)
-            .filter(|side| here.outlasts(side))
-    };
+    let deadlines = || goal.iter().chain(invariants).filter(|side| here.outlasts(side));
     for &wanted in goal {
         let ripens = here.outlasts(&wanted.negated());
         if !ripens || deadlines().any(|deadline| deadline.right != wanted.left) {
@@ -203,11 +178,8 @@ fn after_some_delay(
             continue;
         }
         for deadline in deadlines() {
-            let in_time = Constraint::new(
-                deadline.left,
-                wanted.right,
-                deadline.bound.plus(wanted.bound),
-            );
+            let in_time =
+                Constraint::new(deadline.left, wanted.right, deadline.bound.plus(wanted.bound));
             if in_time.left != in_time.right {
                 out.push(in_time);
             } else if in_time.bound < Bound::ZERO {

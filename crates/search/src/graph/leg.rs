@@ -56,11 +56,8 @@ impl Leg {
     /// That keeps a long path of many processes small.
     pub(crate) fn drop_ceilings_kept_by(&mut self, next: &Self) {
         let is_reset = |clock| next.resets.iter().any(|reset| reset.clock == clock);
-        let mut kept: Vec<_> = next
-            .exit
-            .iter()
-            .filter(|side| side.right == 0 && !is_reset(side.left))
-            .collect();
+        let mut kept: Vec<_> =
+            next.exit.iter().filter(|side| side.right == 0 && !is_reset(side.left)).collect();
         kept.sort_unstable();
         self.exit.retain(|side| kept.binary_search(&side).is_err());
         self.exit.shrink_to_fit();
@@ -77,9 +74,6 @@ impl Leg {
 
     /// A leg that only requires `guard`.
     pub(crate) fn requiring(guard: impl IntoIterator<Item = Constraint>) -> Self {
-        Self {
-            guard: guard.into_iter().collect(),
-            ..Self::default()
-        }
+        Self { guard: guard.into_iter().collect(), ..Self::default() }
     }
 }

@@ -16,11 +16,7 @@ pub(crate) struct PlainGraph<'s, W: Width> {
 impl<'s, W: Width> PlainGraph<'s, W> {
     pub(crate) fn new(space: &'s Space<'s>) -> Self {
         let scratch = Zone::unbounded(space.clocks);
-        Self {
-            source: Source::new(space),
-            arrival: Arrival::new(space),
-            scratch,
-        }
+        Self { source: Source::new(space), arrival: Arrival::new(space), scratch }
     }
 }
 
@@ -30,11 +26,7 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
     }
 
     fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Halt> {
-        for_each_start(
-            self,
-            |graph| &mut graph.source,
-            |graph| graph.successors(sink),
-        )
+        for_each_start(self, |graph| &mut graph.source, |graph| graph.successors(sink))
     }
 
     fn source(&self) -> &Source<'_, W> {
@@ -48,21 +40,14 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
     }
 
     fn successors(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
-        let Self {
-            source,
-            arrival,
-            scratch,
-        } = self;
+        let Self { source, arrival, scratch } = self;
         arrival.begin(source);
         source.for_each_unblocked(scratch, |next, zone, cuts| {
             let departure = || source.departure(next, cuts);
             match next.target() {
                 Err(_) => sink.fault(departure),
                 Ok(target) => arrival.follow(source, next, zone, |arrival, zone| {
-                    let label = Label {
-                        edges: next.edges(),
-                        ..Label::default()
-                    };
+                    let label = Label { edges: next.edges(), ..Label::default() };
                     arrival.stay(zone, target, label, sink, || vec![departure()]);
                 }),
             }

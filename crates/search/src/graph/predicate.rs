@@ -24,10 +24,7 @@ pub(crate) struct Parts<W: Width> {
 
 impl<W: Width> Parts<W> {
     fn new() -> Self {
-        Self {
-            by_truth: [Vec::new(), Vec::new()],
-            invalid: Vec::new(),
-        }
+        Self { by_truth: [Vec::new(), Vec::new()], invalid: Vec::new() }
     }
 
     pub(crate) fn take(&mut self, truth: bool) -> Vec<Zone<W>> {
@@ -47,16 +44,10 @@ impl<W: Width> Source<'_, W> {
     #[inline]
     pub(crate) fn offers(&mut self, condition: &Condition, sought: bool) -> Result<Offer, Abort> {
         if let Glance::Always(truth) = self.glance(condition)? {
-            return Ok(Offer {
-                witness: truth == sought,
-                fault: false,
-            });
+            return Ok(Offer { witness: truth == sought, fault: false });
         }
         let mut parts = self.partition(condition, vec![self.zone.clone()])?;
-        Ok(Offer {
-            witness: !parts.take(sought).is_empty(),
-            fault: !parts.invalid.is_empty(),
-        })
+        Ok(Offer { witness: !parts.take(sought).is_empty(), fault: !parts.invalid.is_empty() })
     }
 
     pub(crate) fn glance(&mut self, condition: &Condition) -> Result<Glance, Abort> {
@@ -120,9 +111,7 @@ impl<W: Width> Source<'_, W> {
             },
             Condition::Deadlock => {
                 self.has_deadlock()?;
-                zones
-                    .into_iter()
-                    .for_each(|zone| self.escapes.split(zone, yes, no));
+                zones.into_iter().for_each(|zone| self.escapes.split(zone, yes, no));
             }
             Condition::Not(inner) => {
                 parts = self.partition(inner, zones)?;

@@ -42,17 +42,12 @@ impl Conjunctions {
         if keep {
             self.ends.push(self.constraints.len());
         } else {
-            self.constraints
-                .truncate(self.ends.last().copied().unwrap_or(0));
+            self.constraints.truncate(self.ends.last().copied().unwrap_or(0));
         }
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &[Constraint]> {
-        let start = |index: usize| {
-            index
-                .checked_sub(1)
-                .map_or(0, |previous| self.ends[previous])
-        };
+        let start = |index: usize| index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         (0..self.ends.len()).map(move |index| &self.constraints[start(index)..self.ends[index]])
     }
 }
@@ -78,9 +73,7 @@ impl<'s, W: Width> Source<'s, W> {
     pub(crate) fn enter(&mut self, key: &[u32]) {
         self.stepper.enter(key);
         self.limits.copy_from(&self.base);
-        self.space
-            .limits
-            .add(self.stepper.locations(), &mut self.limits);
+        self.space.limits.add(self.stepper.locations(), &mut self.limits);
         self.here_is_known = false;
         self.escapes.forget();
     }
@@ -94,10 +87,7 @@ impl<'s, W: Width> Source<'s, W> {
         let holds =
             |constraints: &[Constraint]| constraints.iter().all(|&side| self.zone.entails(side));
         Ok(self.moves.iter().any(|enter| {
-            holds(enter.guard())
-                && enter
-                    .target()
-                    .map_or(true, |target| holds(target.invariant))
+            holds(enter.guard()) && enter.target().map_or(true, |target| holds(target.invariant))
         }))
     }
 
@@ -122,11 +112,7 @@ impl<'s, W: Width> Source<'s, W> {
     /// The move of no edges, and how time behaves in the current state.
     pub(crate) fn here(&self) -> (Move<'_>, Target<'_>) {
         debug_assert!(self.here_is_known);
-        let stay = self
-            .here
-            .iter()
-            .next()
-            .expect("a state that was reached meets its invariants");
+        let stay = self.here.iter().next().expect("a state that was reached meets its invariants");
         (stay, stay.target().expect("and has evaluated them before"))
     }
 
@@ -178,10 +164,7 @@ impl<'s, W: Width> Source<'s, W> {
         let mut blockers = Conjunctions::default();
         for level in moves.chunk_by(|a, b| a.priority() == b.priority()) {
             let holes: Vec<&[Constraint]> = blockers.iter().collect();
-            if holes
-                .iter()
-                .any(|hole| hole.iter().all(|&side| self.zone.entails(side)))
-            {
+            if holes.iter().any(|hole| hole.iter().all(|&side| self.zone.entails(side))) {
                 return;
             }
             for &next in level {
@@ -214,23 +197,11 @@ impl<'s, W: Width> Source<'s, W> {
             let first = program.location_number(ProcessId::new(process), LocationId::new(0));
             LocationId::new((number as u32 - first) as usize)
         };
-        let initial = if next.edges().is_empty() {
-            self.stepper.locations()
-        } else {
-            &[]
-        };
+        let initial = if next.edges().is_empty() { self.stepper.locations() } else { &[] };
         Leg {
             initial: initial.iter().enumerate().map(local).collect(),
-            edges: next
-                .edges()
-                .iter()
-                .map(|&edge| program.jump(edge).edge)
-                .collect(),
-            resets: if next.target().is_ok() {
-                next.resets().to_vec()
-            } else {
-                Vec::new()
-            },
+            edges: next.edges().iter().map(|&edge| program.jump(edge).edge).collect(),
+            resets: if next.target().is_ok() { next.resets().to_vec() } else { Vec::new() },
             ..Leg::requiring(next.guard().iter().chain(cuts).copied())
         }
     }
@@ -249,11 +220,7 @@ pub(crate) fn for_each_start<'s, W: Width, G>(
             visit(graph)?;
         }
     }
-    if any {
-        Ok(())
-    } else {
-        Err(Halt::NoInitialState)
-    }
+    if any { Ok(()) } else { Err(Halt::NoInitialState) }
 }
 
 /// Looks for a negative cycle through one or two new constraints. Bounds on single clocks all meet
@@ -264,10 +231,7 @@ impl<W: Width> ClockFilter for Filter<'_, W> {
     #[inline]
     fn may_hold(&self, constraints: &[Constraint], passed: usize) -> bool {
         let clash = |a: &Constraint, b: &Constraint| {
-            let joins = self
-                .0
-                .bound(a.right, b.left)
-                .plus(self.0.bound(b.right, a.left));
+            let joins = self.0.bound(a.right, b.left).plus(self.0.bound(b.right, a.left));
             a.bound.plus(b.bound).plus(joins) < Bound::ZERO
         };
         (passed..constraints.len()).all(|index| {

@@ -44,11 +44,7 @@ pub(super) fn answer(session: &Session, measure: &Measure) -> Answer<Trace> {
     if Goal::new(&measure.among, true).mentions_deadlock() {
         session.precision = Precision::Maximal;
     }
-    let mut survey = Survey {
-        measure,
-        progress: Vec::new(),
-        statistics: Statistics::default(),
-    };
+    let mut survey = Survey { measure, progress: Vec::new(), statistics: Statistics::default() };
     let result = survey.run(&mut session);
     let answer = result.unwrap_or_else(|halt| Answer::bare(halt.verdict(session.network)));
     Answer {
@@ -68,19 +64,14 @@ struct Survey<'q> {
 
 impl Survey<'_> {
     fn run(&mut self, session: &mut Session) -> Result<Answer<Trace>, Halt> {
-        let space = Space::new(
-            session,
-            &[Interest::new(&self.measure.among, Some(true))],
-            &[],
-        )?;
+        let space = Space::new(session, &[Interest::new(&self.measure.among, Some(true))], &[])?;
         let reach = GROWTH * space.constants.iter().copied().fold(1, i64::max);
         self.progress =
             vec![Progress::Reaching { reach, growths: 0 }; self.measure.quantities.len()];
         loop {
             let (extremes, faulty) = session.persist(|session| self.explore(session))?;
-            let beyond: Vec<usize> = (0..extremes.len())
-                .filter(|&index| extremes[index].is_none())
-                .collect();
+            let beyond: Vec<usize> =
+                (0..extremes.len()).filter(|&index| extremes[index].is_none()).collect();
             if beyond.is_empty() {
                 let fault = faulty
                     .then(|| self.trace_fault(session))
@@ -108,10 +99,7 @@ impl Survey<'_> {
         let blind =
             may_be_unbounded && (session.network.has_stopwatches() || space.copies.contains(clock));
         self.progress[index] = match reach < LONGEST_REACH && !(blind && growths == BLIND_GROWTHS) {
-            true => Progress::Reaching {
-                reach: reach * GROWTH,
-                growths: growths + 1,
-            },
+            true => Progress::Reaching { reach: reach * GROWTH, growths: growths + 1 },
             false => Progress::Abandoned,
         };
         if may_be_unbounded && !blind && growths == 0 {
@@ -123,14 +111,10 @@ impl Survey<'_> {
                 ..Question::default()
             };
             match liveness::answer(session, &question, true) {
-                Answer {
-                    verdict: Verdict::Satisfied,
-                    ..
-                } => self.progress[index] = Progress::Unbounded,
-                Answer {
-                    verdict: Verdict::Violated,
-                    ..
-                } => {}
+                Answer { verdict: Verdict::Satisfied, .. } => {
+                    self.progress[index] = Progress::Unbounded
+                }
+                Answer { verdict: Verdict::Violated, .. } => {}
                 setback => return Some(setback),
             }
         }
@@ -148,40 +132,30 @@ impl Survey<'_> {
                     let (lower, upper) = if sup { (reach, -1) } else { (-1, reach) };
                     measured.push((
                         clock_number(*clock),
-                        ClockLimit {
-                            lower,
-                            upper,
-                            ..ClockLimit::INACTIVE
-                        },
+                        ClockLimit { lower, upper, ..ClockLimit::INACTIVE },
                     ));
                 }
                 _ => {}
             }
         }
-        let among = Interest {
-            measured: &measured,
-            ..Interest::new(&self.measure.among, Some(true))
-        };
+        let among =
+            Interest { measured: &measured, ..Interest::new(&self.measure.among, Some(true)) };
         let interests: Vec<Interest> = std::iter::once(among)
             .chain(data.iter().map(|data| Interest::new(data, None)))
             .collect();
         let space = Space::new(session, &interests, &[])?;
         let mut codes = space.conditions[1..].iter().filter_map(Condition::as_atom);
         let gauges =
-            self.measure
-                .quantities
-                .iter()
-                .zip(&self.progress)
-                .map(|((_, quantity), progress)| {
-                    let probe = match (quantity, *progress) {
-                        (Quantity::Data(_), _) => codes.next().map(Probe::Data),
-                        (Quantity::Clock(clock), Progress::Reaching { reach, .. }) => {
-                            Some(Probe::Clock(clock_number(*clock), reach))
-                        }
-                        _ => None,
-                    };
-                    Gauge::new(probe)
-                });
+            self.measure.quantities.iter().zip(&self.progress).map(|((_, quantity), progress)| {
+                let probe = match (quantity, *progress) {
+                    (Quantity::Data(_), _) => codes.next().map(Probe::Data),
+                    (Quantity::Clock(clock), Progress::Reaching { reach, .. }) => {
+                        Some(Probe::Clock(clock_number(*clock), reach))
+                    }
+                    _ => None,
+                };
+                Gauge::new(probe)
+            });
         let gauging = Gauging {
             space: &space,
             sup,
@@ -195,11 +169,7 @@ impl Survey<'_> {
             search.fault().is_some()
         });
         Ok((
-            gauging
-                .gauges
-                .iter()
-                .map(|gauge| gauge.extreme(sup))
-                .collect(),
+            gauging.gauges.iter().map(|gauge| gauge.extreme(sup)).collect(),
             faulty || gauging.faulty.load(Relaxed),
         ))
     }
@@ -207,13 +177,10 @@ impl Survey<'_> {
     /// The answer to an `E<>` that evaluates all that this query does, and never holds.
     fn trace_fault(&self, session: &Session) -> Answer<Trace> {
         let evaluations =
-            self.measure
-                .quantities
-                .iter()
-                .filter_map(|(_, quantity)| match quantity {
-                    Quantity::Data(expr) => Some(Expr::Or(vec![expr.clone(), Expr::Const(1)])),
-                    Quantity::Clock(_) => None,
-                });
+            self.measure.quantities.iter().filter_map(|(_, quantity)| match quantity {
+                Quantity::Data(expr) => Some(Expr::Or(vec![expr.clone(), Expr::Const(1)])),
+                Quantity::Clock(_) => None,
+            });
         let never = Expr::And(evaluations.chain([Expr::Const(0)]).collect());
         let predicate = Predicate::And(vec![self.measure.among.clone(), Predicate::Data(never)]);
         super::safety::answer(session, &[Goal::new(&predicate, true)]).remove(0)
@@ -223,10 +190,7 @@ impl Survey<'_> {
     /// Each bound is then safe, and is tight if a run that counts attains it.
     fn confirm(&self, session: &Session, extremes: Vec<Extreme>) -> Answer<Trace> {
         let unknown = |reason: &str| Verdict::Unknown(reason.to_owned());
-        let mut answer = Answer {
-            extremes,
-            ..Answer::bare(Verdict::Satisfied)
-        };
+        let mut answer = Answer { extremes, ..Answer::bare(Verdict::Satisfied) };
         let stopwatches = session.network.has_stopwatches();
         if self.progress.contains(&Progress::Abandoned) {
             answer.verdict = unknown("a clock outgrew every bound that was tried");
@@ -245,26 +209,14 @@ impl Survey<'_> {
             };
             let predicates: Option<Vec<Predicate>> = bounded.map(attained).collect();
             let support = predicates.and_then(|predicates| {
-                let goals: Vec<Goal> = predicates
-                    .iter()
-                    .map(|predicate| Goal::new(predicate, true))
-                    .collect();
+                let goals: Vec<Goal> =
+                    predicates.iter().map(|predicate| Goal::new(predicate, true)).collect();
                 let witness = |answer: Answer<Trace>| {
-                    answer
-                        .evidence
-                        .filter(|_| answer.verdict == Verdict::Satisfied)
+                    answer.evidence.filter(|_| answer.verdict == Verdict::Satisfied)
                 };
-                let traces: Option<Vec<Trace>> = super::reach(session, &goals)
-                    .into_iter()
-                    .map(witness)
-                    .collect();
-                Some(
-                    predicates
-                        .into_iter()
-                        .map(Query::Reachable)
-                        .zip(traces?)
-                        .collect(),
-                )
+                let traces: Option<Vec<Trace>> =
+                    super::reach(session, &goals).into_iter().map(witness).collect();
+                Some(predicates.into_iter().map(Query::Reachable).zip(traces?).collect())
             });
             match support {
                 Some(support) => answer.support = support,
@@ -292,12 +244,9 @@ fn attainment(quantity: &Quantity, extreme: Extreme, stopwatches: bool) -> Optio
     };
     let bound = Expr::Const(value.try_into().ok()?);
     Some(match quantity {
-        Quantity::Data(expr) => Predicate::Data(Expr::binary(
-            BinaryOp::Equal,
-            expr.clone(),
-            bound,
-            Span::default(),
-        )),
+        Quantity::Data(expr) => {
+            Predicate::Data(Expr::binary(BinaryOp::Equal, expr.clone(), bound, Span::default()))
+        }
         Quantity::Clock(clock) => Predicate::Clock(ClockConstraint {
             clock: Place::fixed(*clock),
             minus: None,

@@ -34,24 +34,16 @@ pub(super) fn improve(session: &Session, goal: Goal, mut answer: Answer<Trace>) 
     }
     match session.persist(|session| attempt(session, goal, known)) {
         Ok(trace) => answer.evidence = Some(trace),
-        Err(halt) => answer.warnings.push(format!(
-            "the trace may not be the fastest: {}",
-            halt.reason(session.network)
-        )),
+        Err(halt) => answer
+            .warnings
+            .push(format!("the trace may not be the fastest: {}", halt.reason(session.network))),
     }
     answer
 }
 
 fn attempt(session: &Session, goal: Goal, known: i64) -> Result<Trace, Halt> {
-    let limit = ClockLimit {
-        upper: known + 1,
-        ..ClockLimit::INACTIVE
-    };
-    let space = Space::new(
-        session,
-        &[Interest::new(goal.predicate, Some(goal.sought))],
-        &[limit],
-    )?;
+    let limit = ClockLimit { upper: known + 1, ..ClockLimit::INACTIVE };
+    let space = Space::new(session, &[Interest::new(goal.predicate, Some(goal.sought))], &[limit])?;
     let race = Race {
         space: &space,
         goal,
@@ -79,9 +71,8 @@ impl Race<'_> {
         search.halt().cloned().map_or(Ok(()), Err)?;
         let (bound, node) = *self.best();
         let (path, mut graph) = path_to(self, &search, node.ok_or(Halt::Spurious)?)?;
-        let parts = graph
-            .source
-            .partition(&self.space.conditions[0], Vec::from_iter(path.exact_zone()));
+        let parts =
+            graph.source.partition(&self.space.conditions[0], Vec::from_iter(path.exact_zone()));
         let mut ends = parts?.take(self.goal.sought);
         let soon = if bound.is_strict() {
             Bound::strict(1 - bound.value())
@@ -90,8 +81,7 @@ impl Race<'_> {
         };
         ends.retain_mut(|end| end.constrain(Constraint::new(self.clock, 0, soon)));
         ends.sort_unstable_by_key(|end| Reverse(end.bound(0, self.clock)));
-        path.trace_into(&ends, &Ending::Witness)
-            .ok_or(Halt::Spurious)
+        path.trace_into(&ends, &Ending::Witness).ok_or(Halt::Spurious)
     }
 }
 
@@ -112,9 +102,8 @@ impl<'s, W: Width> Visitor<W> for Race<'s> {
             return Ok(Next::Skip);
         }
         if source.offers(condition, self.goal.sought)?.witness {
-            let parts = source
-                .partition(condition, vec![source.zone.clone()])?
-                .take(self.goal.sought);
+            let parts =
+                source.partition(condition, vec![source.zone.clone()])?.take(self.goal.sought);
             let mut best = self.best();
             for bound in parts.iter().map(|part| part.bound(0, self.clock)) {
                 if bound > best.0 {

@@ -38,11 +38,8 @@ impl Find {
 
     /// Notes a sighting, with its run if there is one.
     pub(super) fn note<W: Width>(&self, trace: Option<Trace>, search: &Search<W>) {
-        let attempts = if search.session.network.has_stopwatches() {
-            STOPWATCH_ATTEMPTS
-        } else {
-            1
-        };
+        let attempts =
+            if search.session.network.has_stopwatches() { STOPWATCH_ATTEMPTS } else { 1 };
         match trace {
             Some(trace) => _ = self.real.get_or_init(|| (trace, search.statistics())),
             None if self.failures.fetch_add(1, Relaxed) + 1 >= attempts => {

@@ -32,10 +32,7 @@ impl Gauge {
     const EMPTY: i64 = i64::MIN;
 
     pub(super) fn new(probe: Option<Probe>) -> Self {
-        Self {
-            probe,
-            best: AtomicI64::new(Self::EMPTY),
-        }
+        Self { probe, best: AtomicI64::new(Self::EMPTY) }
     }
 
     fn note(&self, bound: Bound) {
@@ -81,11 +78,7 @@ impl Gauging<'_> {
     fn read_clocks<W: Width>(&self, zone: &Zone<W>) {
         for gauge in &self.gauges {
             if let Some(Probe::Clock(clock, _)) = gauge.probe {
-                gauge.note(if self.sup {
-                    zone.bound(clock, 0)
-                } else {
-                    zone.bound(0, clock)
-                });
+                gauge.note(if self.sup { zone.bound(clock, 0) } else { zone.bound(0, clock) });
             }
         }
     }
@@ -122,20 +115,14 @@ impl<'s, W: Width> Visitor<W> for Gauging<'s> {
                 continue;
             };
             match source.stepper.read(code)? {
-                Reading::Value(value, _) => gauge.note(Bound::weak(if self.sup {
-                    value.into()
-                } else {
-                    -i64::from(value)
-                })),
+                Reading::Value(value, _) => {
+                    gauge.note(Bound::weak(if self.sup { value.into() } else { -i64::from(value) }))
+                }
                 Reading::Invalid(_) => self.faulty.store(true, Relaxed),
             }
         }
         // A supremum that is out of reach stays so.
-        let hopeless = self.sup
-            && self
-                .gauges
-                .iter()
-                .any(|gauge| gauge.extreme(true).is_none());
+        let hopeless = self.sup && self.gauges.iter().any(|gauge| gauge.extreme(true).is_none());
         Ok(if hopeless { Next::Stop } else { Next::Expand })
     }
 }

@@ -54,12 +54,7 @@ impl<'q> Question<'q> {
     }
 
     fn goals(&self) -> [Option<Goal<'q>>; 4] {
-        [
-            self.trigger,
-            self.within,
-            self.recurrence,
-            self.growing.map(|(_, goal)| goal),
-        ]
+        [self.trigger, self.within, self.recurrence, self.growing.map(|(_, goal)| goal)]
     }
 
     fn runs(&self, runs: Runs) -> Runs {
@@ -74,11 +69,7 @@ impl<'q> Question<'q> {
 
 /// `shows` tells whether an accepted path satisfies the query or violates it.
 pub(super) fn answer(session: &Session, question: &Question, shows: bool) -> Answer<Trace> {
-    if [question.within, question.recurrence]
-        .into_iter()
-        .flatten()
-        .any(Goal::mentions_deadlock)
-    {
+    if [question.within, question.recurrence].into_iter().flatten().any(Goal::mentions_deadlock) {
         let reason = "`deadlock` under `E[]`, `A<>` or `E[]<>`, or on the right of `-->`";
         return Answer::bare(Verdict::Unsupported(format!("{reason} is not supported")));
     }
@@ -87,11 +78,7 @@ pub(super) fn answer(session: &Session, question: &Question, shows: bool) -> Ans
     session.settings.runs = question.runs(session.settings.runs);
     // Fairness asks which moves are impossible, and a step under `deadlock` that no move is.
     if session.settings.runs.fair
-        || question
-            .goals()
-            .into_iter()
-            .flatten()
-            .any(Goal::mentions_deadlock)
+        || question.goals().into_iter().flatten().any(Goal::mentions_deadlock)
     {
         session.precision = Precision::Maximal;
     }
@@ -110,31 +97,20 @@ fn attempt(
     statistics: &mut Statistics,
 ) -> Result<Answer<Trace>, Halt> {
     let runs = session.settings.runs;
-    let atoms = question
-        .automaton
-        .iter()
-        .flat_map(|automaton| &automaton.atoms);
+    let atoms = question.automaton.iter().flat_map(|automaton| &automaton.atoms);
     let atoms: Vec<Predicate> = atoms.cloned().map(Predicate::Data).collect();
-    let predicates = question
-        .goals()
-        .into_iter()
-        .flatten()
-        .map(|goal| goal.predicate)
-        .chain(&atoms);
-    let interests: Vec<Interest> = predicates
-        .map(|predicate| Interest::new(predicate, None))
-        .collect();
+    let predicates =
+        question.goals().into_iter().flatten().map(|goal| goal.predicate).chain(&atoms);
+    let interests: Vec<Interest> =
+        predicates.map(|predicate| Interest::new(predicate, None)).collect();
     let mut clocks: Vec<ClockLimit> = Vec::new();
     let mut add_clock = |limit| {
         clocks.push(limit);
         (session.network.clocks.len() + clocks.len()) as u32
     };
-    let timer = question.deadline.map(|deadline| {
-        (
-            add_clock(Watch::timer_limit(deadline.into())),
-            deadline.into(),
-        )
-    });
+    let timer = question
+        .deadline
+        .map(|deadline| (add_clock(Watch::timer_limit(deadline.into())), deadline.into()));
     // Any period shows divergence. One far below the constants would cut each wait into many zones.
     let ticker = if runs.non_zeno {
         let period = Space::new(session, &interests, &[])?.grain;
@@ -147,25 +123,12 @@ fn attempt(
     let mut conditions = space.conditions.iter();
     let [trigger, within, recurrence, measured] = question.goals().map(|goal| {
         let goal = goal?;
-        Some(Test {
-            condition: conditions.next()?,
-            truth: goal.sought,
-            timed: goal.is_timed(),
-        })
+        Some(Test { condition: conditions.next()?, truth: goal.sought, timed: goal.is_timed() })
     });
     let atoms = conditions.filter_map(Condition::as_atom).collect();
     let automaton = question.automaton.map(|automaton| (automaton, atoms));
     let growing = question.growing.map(|(clock, _)| clock).zip(measured);
-    let watch = Watch {
-        trigger,
-        within,
-        timer,
-        recurrence,
-        automaton,
-        growing,
-        runs,
-        ticker,
-    };
+    let watch = Watch { trigger, within, timer, recurrence, automaton, growing, runs, ticker };
     with_width!(space, W => Vigil::<W>::new(session, &space, &watch).run(shows, statistics))
 }
 
@@ -182,11 +145,7 @@ struct Vigil<'s, W: Width> {
 
 impl<'s, W: Width> Vigil<'s, W> {
     fn new(session: &'s Session<'s>, space: &'s Space<'s>, watch: &'s Watch<'s>) -> Self {
-        let status = if watch.wants_cycles() {
-            Status::Paused
-        } else {
-            Status::Exhausted
-        };
+        let status = if watch.wants_cycles() { Status::Paused } else { Status::Exhausted };
         let probe = Mutex::new((CycleSearch::new(session, space, watch), status));
         Self {
             session,
@@ -223,11 +182,7 @@ impl<'s, W: Width> Vigil<'s, W> {
             statistics.elapsed = self.session.resources.started.elapsed();
             if let Some(evidence) = lasso.transpose()? {
                 let warnings = Vec::from_iter(search.fault().map(|_| FAULT_ELSEWHERE.to_owned()));
-                return Ok(Answer {
-                    evidence,
-                    warnings,
-                    ..Answer::bare(verdict(shows))
-                });
+                return Ok(Answer { evidence, warnings, ..Answer::bare(verdict(shows)) });
             }
         }
         let mut answer = conclude(&self, &search, [&self.end, &self.invalid], shows)?;
@@ -235,9 +190,7 @@ impl<'s, W: Width> Vigil<'s, W> {
             if !self.timelock.is_real() && self.session.precision != Precision::Maximal {
                 return Err(Halt::Spurious);
             }
-            answer
-                .warnings
-                .extend(self.timelock.is_real().then(|| TIMELOCK.to_owned()));
+            answer.warnings.extend(self.timelock.is_real().then(|| TIMELOCK.to_owned()));
         }
         Ok(answer)
     }
@@ -249,10 +202,7 @@ impl<'s, W: Width> Vigil<'s, W> {
         cycles: &mut CycleSearch<W>,
     ) -> Result<Option<Option<Trace>>, Halt> {
         let suspects = suspects(search.take_links(), self.watch);
-        tracing::debug!(
-            suspects = suspects.len(),
-            "looked for cycles among the links"
-        );
+        tracing::debug!(suspects = suspects.len(), "looked for cycles among the links");
         let mut states = Batch::new(self.graph().key_words());
         for nodes in suspects.chunks(256) {
             states.clear();
@@ -281,15 +231,9 @@ impl<'s, W: Width> Vigil<'s, W> {
         }
         let (stem, cycle) = cycles.lasso()?;
         graph.become_strict();
-        let path = path
-            .follow(&mut graph, &stem)?
-            .begin_loop()
-            .follow(&mut graph, &cycle)?;
-        let failure = if self.space.has_stopwatches {
-            Halt::Spurious
-        } else {
-            Halt::Inconclusive(NO_LASSO)
-        };
+        let path = path.follow(&mut graph, &stem)?.begin_loop().follow(&mut graph, &cycle)?;
+        let failure =
+            if self.space.has_stopwatches { Halt::Spurious } else { Halt::Inconclusive(NO_LASSO) };
         path.trace_round().ok_or(failure).map(Some)
     }
 
@@ -319,15 +263,9 @@ impl<'s, W: Width> Vigil<'s, W> {
         search: &Search<W>,
     ) -> Result<(), Halt> {
         let (path, mut graph) = path_to(self, search, node)?;
-        let located = path
-            .exact_zone()
-            .map(|zone| graph.locate(finding, zone))
-            .transpose()?;
+        let located = path.exact_zone().map(|zone| graph.locate(finding, zone)).transpose()?;
         let trace = located.and_then(|(ending, ends)| path.trace_into(&ends, &ending));
-        find.note(
-            trace.filter(|_| !graph.source.deadlocks_are_doubtful()),
-            search,
-        );
+        find.note(trace.filter(|_| !graph.source.deadlocks_are_doubtful()), search);
         Ok(())
     }
 }

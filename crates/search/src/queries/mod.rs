@@ -42,22 +42,16 @@ impl<'q> Goal<'q> {
 
     /// Whether its value can differ within a zone.
     fn is_timed(self) -> bool {
-        self.predicate
-            .any_atom(&|atom| !matches!(atom, Predicate::Data(_)))
+        self.predicate.any_atom(&|atom| !matches!(atom, Predicate::Data(_)))
     }
 
     fn mentions_deadlock(self) -> bool {
-        self.predicate
-            .any_atom(&|atom| *atom == Predicate::Deadlock)
+        self.predicate.any_atom(&|atom| *atom == Predicate::Deadlock)
     }
 }
 
 fn verdict(holds: bool) -> Verdict {
-    if holds {
-        Verdict::Satisfied
-    } else {
-        Verdict::Violated
-    }
+    if holds { Verdict::Satisfied } else { Verdict::Violated }
 }
 
 /// Answers each query, in order. The traces have not been audited.
@@ -90,9 +84,7 @@ pub fn check(
         }
     };
     let helpers = std::thread::scope(|scope| {
-        let helpers = (1..tasks.len())
-            .take_while(|_| resources.spawn(scope, work))
-            .count();
+        let helpers = (1..tasks.len()).take_while(|_| resources.spawn(scope, work)).count();
         work();
         resources.lend_own_thread(true);
         helpers
@@ -102,20 +94,12 @@ pub fn check(
     let out_of_memory = Halt::from(Abort::MemoryLimit).verdict(network);
     let mut answers: Vec<(usize, Answer<Trace>)> = Vec::new();
     for (task, result) in tasks.iter().zip(results) {
-        for (&index, answer) in task
-            .iter()
-            .zip(result.into_inner().expect("each task was performed"))
+        for (&index, answer) in
+            task.iter().zip(result.into_inner().expect("each task was performed"))
         {
             // It may fit now that it has the memory to itself.
             let crowded = helpers > 0 && answer.verdict == out_of_memory;
-            answers.push((
-                index,
-                if crowded {
-                    perform(&[index]).remove(0)
-                } else {
-                    answer
-                },
-            ));
+            answers.push((index, if crowded { perform(&[index]).remove(0) } else { answer }));
         }
     }
     answers.sort_unstable_by_key(|&(index, _)| index);
@@ -135,36 +119,20 @@ fn answer_together<'q>(
                 continue;
             }
             Query::Extremes(measure) => return vec![extremes::answer(session, measure)],
-            Query::PotentiallyAlways(p) => (
-                Question {
-                    within: Some(Goal::new(p, true)),
-                    ..Question::default()
-                },
-                true,
-            ),
-            Query::Inevitable(p) => (
-                Question {
-                    within: Some(Goal::new(p, false)),
-                    ..Question::default()
-                },
-                false,
-            ),
+            Query::PotentiallyAlways(p) => {
+                (Question { within: Some(Goal::new(p, true)), ..Question::default() }, true)
+            }
+            Query::Inevitable(p) => {
+                (Question { within: Some(Goal::new(p, false)), ..Question::default() }, false)
+            }
             Query::LeadsTo(p, q) => (Question::response(p, None, q), false),
             Query::BoundedResponse(p, time, q) => (Question::response(p, Some(*time), q), false),
-            Query::Recurrent(p) => (
-                Question {
-                    recurrence: Some(Goal::new(p, true)),
-                    ..Question::default()
-                },
-                true,
-            ),
-            Query::Ltl(_, automaton) => (
-                Question {
-                    automaton: Some(automaton),
-                    ..Question::default()
-                },
-                false,
-            ),
+            Query::Recurrent(p) => {
+                (Question { recurrence: Some(Goal::new(p, true)), ..Question::default() }, true)
+            }
+            Query::Ltl(_, automaton) => {
+                (Question { automaton: Some(automaton), ..Question::default() }, false)
+            }
         };
         let answer = liveness::answer(session, &question, shows);
         let saw_everything = question.trigger.is_some() || question.recurrence.is_some();
@@ -204,10 +172,7 @@ fn reach(session: &Session, goals: &[Goal]) -> Vec<Answer<Trace>> {
         } else if session.settings.runs.non_zeno {
             liveness::answer(
                 session,
-                &Question {
-                    trigger: Some(goal),
-                    ..Question::default()
-                },
+                &Question { trigger: Some(goal), ..Question::default() },
                 goal.sought,
             )
         } else if session.settings.trace == crate::TraceKind::Fastest {

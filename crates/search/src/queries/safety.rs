@@ -28,27 +28,21 @@ pub(super) fn answer(session: &Session, goals: &[Goal]) -> Vec<Answer<Trace>> {
     let mut session = session.clone();
     let mut answers = vec![None; goals.len()];
     loop {
-        let open: Vec<usize> = (0..goals.len())
-            .filter(|&index| answers[index].is_none())
-            .collect();
+        let open: Vec<usize> = (0..goals.len()).filter(|&index| answers[index].is_none()).collect();
         if open.is_empty() {
             return answers.into_iter().flatten().collect();
         }
         let tried = session.clone();
-        let (results, statistics) = attempt(
-            &tried,
-            &Vec::from_iter(open.iter().map(|&index| goals[index])),
-        )
-        .unwrap_or_else(|halt| (vec![Err(halt); open.len()], Statistics::default()));
+        let (results, statistics) =
+            attempt(&tried, &Vec::from_iter(open.iter().map(|&index| goals[index])))
+                .unwrap_or_else(|halt| (vec![Err(halt); open.len()], Statistics::default()));
         for (index, result) in open.into_iter().zip(results) {
             match result {
                 Ok(answer) => answers[index] = Some(answer),
                 Err(halt) if tried.clone().recover(&halt) => _ = session.recover(&halt),
                 Err(halt) => {
-                    answers[index] = Some(Answer {
-                        statistics,
-                        ..Answer::bare(halt.verdict(session.network))
-                    })
+                    answers[index] =
+                        Some(Answer { statistics, ..Answer::bare(halt.verdict(session.network)) })
                 }
             }
         }
@@ -58,25 +52,17 @@ pub(super) fn answer(session: &Session, goals: &[Goal]) -> Vec<Answer<Trace>> {
 type Results = Vec<Result<Answer<Trace>, Halt>>;
 
 fn attempt(session: &Session, goals: &[Goal]) -> Result<(Results, Statistics), Halt> {
-    let interests: Vec<Interest> = goals
-        .iter()
-        .map(|goal| Interest::new(goal.predicate, Some(goal.sought)))
-        .collect();
+    let interests: Vec<Interest> =
+        goals.iter().map(|goal| Interest::new(goal.predicate, Some(goal.sought))).collect();
     let space = Space::new(session, &interests, &[])?;
-    let quarries = goals
-        .iter()
-        .zip(&space.conditions)
-        .map(|(&goal, condition)| Quarry {
-            goal,
-            condition,
-            witness: Find::default(),
-            invalid: Find::default(),
-            in_hull: AtomicBool::new(false),
-        });
-    let hunt = Hunt {
-        space: &space,
-        quarries: quarries.collect(),
-    };
+    let quarries = goals.iter().zip(&space.conditions).map(|(&goal, condition)| Quarry {
+        goal,
+        condition,
+        witness: Find::default(),
+        invalid: Find::default(),
+        in_hull: AtomicBool::new(false),
+    });
+    let hunt = Hunt { space: &space, quarries: quarries.collect() };
     with_width!(space, W => {
         let search = Search::<W>::run(session, &hunt)?;
         Ok((hunt.quarries.iter().map(|quarry| hunt.conclude(quarry, &search)).collect(), search.statistics()))
@@ -154,15 +140,10 @@ impl Hunt<'_> {
             return Ok(());
         }
         let (path, mut graph) = path_to(self, search, node)?;
-        let find = if ending == Ending::Witness {
-            &quarry.witness
-        } else {
-            &quarry.invalid
-        };
+        let find = if ending == Ending::Witness { &quarry.witness } else { &quarry.invalid };
         let trace = if quarry.goal.is_timed() {
-            let mut parts = graph
-                .source
-                .partition(quarry.condition, Vec::from_iter(path.exact_zone()))?;
+            let mut parts =
+                graph.source.partition(quarry.condition, Vec::from_iter(path.exact_zone()))?;
             let ends = if ending == Ending::Witness {
                 parts.take(quarry.goal.sought)
             } else {
@@ -172,10 +153,7 @@ impl Hunt<'_> {
         } else {
             path.trace(ending)
         };
-        find.note(
-            trace.filter(|_| !graph.source.deadlocks_are_doubtful()),
-            search,
-        );
+        find.note(trace.filter(|_| !graph.source.deadlocks_are_doubtful()), search);
         Ok(())
     }
 
@@ -190,12 +168,8 @@ impl Hunt<'_> {
         {
             return Err(Halt::Inconclusive(HULL_TOO_WIDE));
         }
-        let answer = conclude(
-            self,
-            search,
-            [&quarry.witness, &quarry.invalid],
-            quarry.goal.sought,
-        )?;
+        let answer =
+            conclude(self, search, [&quarry.witness, &quarry.invalid], quarry.goal.sought)?;
         match representation {
             Representation::BitState(_) if answer.evidence.is_none() => {
                 Err(Halt::Inconclusive(BITS_TOO_FEW))

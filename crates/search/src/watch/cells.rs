@@ -18,10 +18,7 @@ pub(super) struct Cell {
 }
 
 impl Cell {
-    pub(super) const WHOLE: &'static Self = &Self {
-        sides: Vec::new(),
-        valid: true,
-    };
+    pub(super) const WHOLE: &'static Self = &Self { sides: Vec::new(), valid: true };
 }
 
 /// Evaluates the predicate in any discrete state, for all valuations.
@@ -36,9 +33,7 @@ impl<'s, W: Width> Cutter<'s, W> {
             source.zone = Zone::unbounded(space.clocks);
             (test, source)
         };
-        Self {
-            within: within.map(everywhere),
-        }
+        Self { within: within.map(everywhere) }
     }
 
     pub(super) fn may_cut(&self) -> bool {
@@ -58,10 +53,9 @@ impl<'s, W: Width> Cutter<'s, W> {
         }
         let mut parts = source.partition(test.condition, vec![source.zone.clone()])?;
         for (zones, valid) in [(parts.take(test.truth), true), (parts.invalid, false)] {
-            cells.extend(zones.iter().map(|zone| Cell {
-                sides: zone.constraints().collect(),
-                valid,
-            }));
+            cells.extend(
+                zones.iter().map(|zone| Cell { sides: zone.constraints().collect(), valid }),
+            );
         }
         Ok(())
     }

@@ -43,9 +43,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             Finding::Timelock => timing && self.source.has_deadlock()? && !self.can_idle()?,
             Finding::End if timing => {
                 !self.watch.runs.non_zeno
-                    && self
-                        .overdue()
-                        .is_some_and(|late| self.source.zone.admits(late))
+                    && self.overdue().is_some_and(|late| self.source.zone.admits(late))
             }
             Finding::End => {
                 self.is_accepting()
@@ -75,16 +73,9 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             return Ok((Ending::FaultyState, invalid));
         }
         if let (Finding::End, Some(late)) = (finding, self.overdue()) {
-            return Ok((
-                Ending::Witness,
-                Vec::from_iter(zone.constrain(late).then_some(zone)),
-            ));
+            return Ok((Ending::Witness, Vec::from_iter(zone.constrain(late).then_some(zone))));
         }
-        let ending = if self.can_idle()? {
-            Ending::Idle
-        } else {
-            Ending::Stuck
-        };
+        let ending = if self.can_idle()? { Ending::Idle } else { Ending::Stuck };
         if ending == Ending::Idle && !self.watch.runs.fair {
             return Ok((ending, vec![zone]));
         }
@@ -102,10 +93,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
 
     /// That the timer has passed its value, if it is running.
     pub(super) fn overdue(&self) -> Option<Constraint> {
-        let (timer, deadline) = self
-            .watch
-            .timer
-            .filter(|_| self.tag.phase == Phase::Watched)?;
+        let (timer, deadline) = self.watch.timer.filter(|_| self.tag.phase == Phase::Watched)?;
         Some(Constraint::new(0, timer, Bound::strict(-deadline)))
     }
 
@@ -117,11 +105,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
         self.source.look_around()?;
         let here = self.source.here().1;
         Ok(here.may_delay
-            && !self
-                .source
-                .invariants()
-                .chain(&self.cell().sides)
-                .any(|side| here.outlasts(side)))
+            && !self.source.invariants().chain(&self.cell().sides).any(|side| here.outlasts(side)))
     }
 
     fn accepts_stuttering(&mut self) -> bool {
@@ -142,21 +126,15 @@ fn accepts_for_ever(automaton: &Buchi, start: u32, valuation: u64) -> bool {
     let mut graph = DiGraphMap::<u32, u32>::new();
     let mut pending = vec![graph.add_node(start)];
     while let Some(state) = pending.pop() {
-        for edge in automaton.states[state as usize]
-            .iter()
-            .filter(|edge| edge.admits(valuation))
-        {
+        for edge in automaton.states[state as usize].iter().filter(|edge| edge.admits(valuation)) {
             pending.extend((!graph.contains_node(edge.target)).then_some(edge.target));
             let parallel = graph.edge_weight(state, edge.target).copied().unwrap_or(0);
             graph.add_edge(state, edge.target, parallel | edge.marks);
         }
     }
-    petgraph::algo::kosaraju_scc(&graph)
-        .iter()
-        .any(|component| {
-            let edges = component.iter().flat_map(|&state| graph.edges(state));
-            let inner = edges.filter(|(_, target, _)| component.contains(target));
-            inner.map(|(_, _, &marks)| marks).reduce(|a, b| a | b)
-                == Some((1 << automaton.sets) - 1)
-        })
+    petgraph::algo::kosaraju_scc(&graph).iter().any(|component| {
+        let edges = component.iter().flat_map(|&state| graph.edges(state));
+        let inner = edges.filter(|(_, target, _)| component.contains(target));
+        inner.map(|(_, _, &marks)| marks).reduce(|a, b| a | b) == Some((1 << automaton.sets) - 1)
+    })
 }

@@ -23,17 +23,11 @@ impl Idleness {
         let mut count = 0;
         source.for_each_unblocked(&mut source.zone.clone(), |next, _, cuts| {
             regions.constraints.extend(cuts);
-            let possible = next.enabling(
-                program,
-                source.stepper.locations(),
-                &mut regions.constraints,
-            );
+            let possible =
+                next.enabling(program, source.stepper.locations(), &mut regions.constraints);
             regions.close(possible);
             if possible {
-                let processes = next
-                    .edges()
-                    .iter()
-                    .map(|&edge| program.jump(edge).edge.process);
+                let processes = next.edges().iter().map(|&edge| program.jump(edge).edge.process);
                 processes.for_each(|process| by_process[process.index()].push(count));
                 count += 1;
             }

@@ -66,10 +66,7 @@ pub(crate) struct Watch<'s> {
 impl Watch<'_> {
     /// The limits of a timer that is to pass `deadline`, where it is in use.
     pub(crate) fn timer_limit(deadline: i64) -> ClockLimit {
-        ClockLimit {
-            lower: deadline,
-            ..ClockLimit::INACTIVE
-        }
+        ClockLimit { lower: deadline, ..ClockLimit::INACTIVE }
     }
 
     /// Whether a run can be watched from its first trigger on, and be free again once it leaves what it
@@ -95,16 +92,9 @@ impl Watch<'_> {
 
     /// The marks that a cycle needs, in the strict graph or in the lenient one.
     pub(crate) fn needed_marks(&self, strict: bool) -> u32 {
-        let sets = self
-            .automaton
-            .as_ref()
-            .map_or(0, |(automaton, _)| (1 << automaton.sets) - 1);
+        let sets = self.automaton.as_ref().map_or(0, |(automaton, _)| (1 << automaton.sets) - 1);
         let recurrence = self.recurrence.map_or(0, |_| marks::RECURRENCE);
-        let tick = if strict && self.ticker.is_some() {
-            marks::TICK
-        } else {
-            0
-        };
+        let tick = if strict && self.ticker.is_some() { marks::TICK } else { 0 };
         marks::WATCHED | marks::MOVE | sets | recurrence | tick
     }
 
@@ -113,10 +103,7 @@ impl Watch<'_> {
     fn adjust<W: Width>(&self, tag: Tag, limits: &mut Limits<W>) {
         let used = |used, limit| if used { limit } else { ClockLimit::INACTIVE };
         if let Some((timer, deadline)) = self.timer {
-            limits.set(
-                timer,
-                used(tag.phase == Phase::Watched, Self::timer_limit(deadline)),
-            );
+            limits.set(timer, used(tag.phase == Phase::Watched, Self::timer_limit(deadline)));
         }
         if let Some((ticker, period)) = self.ticker {
             limits.set(ticker, used(tag.strict, Self::timer_limit(period)));
@@ -151,11 +138,7 @@ impl Tag {
 
     fn from_word(word: u32) -> Self {
         let phase = [Phase::Free, Phase::Watched, Phase::Overdue][word as usize & 3];
-        Self {
-            phase,
-            strict: word & 4 != 0,
-            index: word >> 3,
-        }
+        Self { phase, strict: word & 4 != 0, index: word >> 3 }
     }
 }
 
@@ -200,13 +183,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
 
     fn read_atoms(&mut self) -> Result<Option<u64>, Abort> {
         let mut valuation = 0;
-        for (bit, &atom) in self
-            .watch
-            .automaton
-            .iter()
-            .flat_map(|(_, atoms)| atoms)
-            .enumerate()
-        {
+        for (bit, &atom) in self.watch.automaton.iter().flat_map(|(_, atoms)| atoms).enumerate() {
             match self.source.stepper.read(atom)? {
                 Reading::Value(value, _) => valuation |= u64::from(value != 0) << bit,
                 Reading::Invalid(_) => return Ok(None),
@@ -217,9 +194,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
 
     /// The cell that the current state lies in.
     fn cell(&self) -> &Cell {
-        self.cells
-            .get(self.tag.index as usize)
-            .unwrap_or(Cell::WHOLE)
+        self.cells.get(self.tag.index as usize).unwrap_or(Cell::WHOLE)
     }
 
     /// Whether the query can be evaluated throughout the current state, as far as runs depend on it.
@@ -234,11 +209,7 @@ impl<W: Width> Graph<W> for WatchedGraph<'_, W> {
     }
 
     fn roots(&mut self, sink: &mut impl Sink<W>) -> Result<(), Halt> {
-        for_each_start(
-            self,
-            |graph| &mut graph.source,
-            |graph| graph.enter_initial(sink),
-        )
+        for_each_start(self, |graph| &mut graph.source, |graph| graph.enter_initial(sink))
     }
 
     fn load(&mut self, key: &[u32], zone: &[u32]) -> Result<(), Abort> {
@@ -249,10 +220,7 @@ impl<W: Width> Graph<W> for WatchedGraph<'_, W> {
         self.source.unpack(zone)?;
         self.valuation = self.read_atoms()?;
         self.cells.clear();
-        if let Some(within) = self
-            .watch
-            .within
-            .filter(|_| self.tag.phase == Phase::Watched)
+        if let Some(within) = self.watch.within.filter(|_| self.tag.phase == Phase::Watched)
             && (within.timed || self.source.glance(within.condition)? == Glance::MayBeInvalid)
         {
             self.emitter.cutter.cells(key, &mut self.cells)?;
@@ -265,10 +233,6 @@ impl<W: Width> Graph<W> for WatchedGraph<'_, W> {
     }
 
     fn successors(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
-        if self.is_valid() {
-            self.take_steps(sink)
-        } else {
-            Ok(())
-        }
+        if self.is_valid() { self.take_steps(sink) } else { Ok(()) }
     }
 }

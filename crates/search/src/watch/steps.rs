@@ -75,28 +75,11 @@ impl<'s, W: Width> Emitter<'s, W> {
         cells.clear();
         self.cutter.cells(target.key, &mut cells)?;
         for (index, cell) in (0..).zip(&cells) {
-            self.emit(
-                source,
-                zone,
-                Step {
-                    index,
-                    cell: &cell.sides,
-                    ..step
-                },
-                sink,
-            );
+            self.emit(source, zone, Step { index, cell: &cell.sides, ..step }, sink);
         }
         let is_move = step.marks & marks::MOVE != 0;
         if is_move && self.alternates && !cells.iter().any(|cell| cell.valid) {
-            self.emit_once(
-                source,
-                zone,
-                Step {
-                    phase: Phase::Free,
-                    ..step
-                },
-                sink,
-            );
+            self.emit_once(source, zone, Step { phase: Phase::Free, ..step }, sink);
         }
         self.cells = cells;
         Ok(())
@@ -105,15 +88,7 @@ impl<'s, W: Width> Emitter<'s, W> {
     /// Takes `step` from `zone`, with a tick first if it is a move that may tick, and then without.
     fn emit(&mut self, source: &Source<W>, zone: &Zone<W>, step: Step, sink: &mut impl Sink<W>) {
         if step.from.strict && step.marks & marks::MOVE != 0 && self.watch.ticker.is_some() {
-            self.emit_once(
-                source,
-                zone,
-                Step {
-                    marks: step.marks | marks::TICK,
-                    ..step
-                },
-                sink,
-            );
+            self.emit_once(source, zone, Step { marks: step.marks | marks::TICK, ..step }, sink);
         }
         self.emit_once(source, zone, step, sink);
     }
@@ -129,80 +104,47 @@ impl<'s, W: Width> Emitter<'s, W> {
             return;
         };
         let accepting = Some(step.phase) == watch.accepting_phase();
-        let tag = Tag {
-            phase: step.phase,
-            strict: accepting && self.strict,
-            index: step.index,
-        };
+        let tag = Tag { phase: step.phase, strict: accepting && self.strict, index: step.index };
         let ticks = step.marks & marks::TICK != 0;
         let tick = watch
             .ticker
             .filter(|_| ticks)
             .map(|(ticker, period)| Constraint::new(0, ticker, Bound::weak(-period)));
-        let ticker = watch
-            .ticker
-            .filter(|_| ticks || tag.strict && !step.from.strict);
-        let timer = watch
-            .timer
-            .filter(|_| (step.from.phase, step.phase) == (Phase::Free, Phase::Watched));
+        let ticker = watch.ticker.filter(|_| ticks || tag.strict && !step.from.strict);
+        let timer =
+            watch.timer.filter(|_| (step.from.phase, step.phase) == (Phase::Free, Phase::Watched));
         let restarted = || ticker.into_iter().chain(timer).map(|(clock, _)| clock);
 
         self.zone.copy_from(zone);
-        if !self
-            .zone
-            .constrain_all(step.requires.iter().copied().chain(tick))
-        {
+        if !self.zone.constrain_all(step.requires.iter().copied().chain(tick)) {
             return;
         }
         restarted().for_each(|clock| self.zone.assign(clock, 0, 0));
         self.key.clear();
-        self.key
-            .extend(target.key.iter().copied().chain([tag.word()]));
+        self.key.extend(target.key.iter().copied().chain([tag.word()]));
         self.invariant.clear();
-        self.invariant
-            .extend(target.invariant.iter().chain(step.cell));
-        let target = Target {
-            key: &self.key,
-            invariant: &self.invariant,
-            ..target
-        };
+        self.invariant.extend(target.invariant.iter().chain(step.cell));
+        let target = Target { key: &self.key, invariant: &self.invariant, ..target };
         let watched = accepting && step.from.phase == step.phase;
-        let marks = if watched {
-            step.marks | marks::WATCHED
-        } else {
-            0
-        };
-        let label = Label {
-            edges: step.next.edges(),
-            marks,
-            excused: step.excused,
-        };
+        let marks = if watched { step.marks | marks::WATCHED } else { 0 };
+        let label = Label { edges: step.next.edges(), marks, excused: step.excused };
         let legs = || {
             let mut leg = source.departure(step.next, step.requires);
             leg.guard.extend(tick);
-            leg.resets.extend(restarted().map(|clock| Reset {
-                clock,
-                from: 0,
-                offset: 0,
-            }));
+            leg.resets.extend(restarted().map(|clock| Reset { clock, from: 0, offset: 0 }));
             step.wait.cloned().into_iter().chain([leg]).collect()
         };
-        self.arrival
-            .follow(source, step.next, &mut self.zone, |arrival, zone| {
-                watch.adjust(tag, &mut arrival.limits);
-                arrival.stay(zone, target, label, sink, legs);
-            });
+        self.arrival.follow(source, step.next, &mut self.zone, |arrival, zone| {
+            watch.adjust(tag, &mut arrival.limits);
+            arrival.stay(zone, target, label, sink, legs);
+        });
     }
 }
 
 impl<W: Width> WatchedGraph<'_, W> {
     pub(super) fn enter_initial(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
         self.tag = Tag::default();
-        let phase = if self.watch.trigger.is_some() {
-            Phase::Free
-        } else {
-            Phase::Watched
-        };
+        let phase = if self.watch.trigger.is_some() { Phase::Free } else { Phase::Watched };
         self.take_moves(phase, &[UNCONDITIONAL], &[], sink)?;
         self.emitter.arrival.status
     }
@@ -234,9 +176,7 @@ impl<W: Width> WatchedGraph<'_, W> {
         let edges = watch
             .automaton
             .as_ref()
-            .map_or(&always[..], |(automaton, _)| {
-                &automaton.states[self.tag.index as usize]
-            });
+            .map_or(&always[..], |(automaton, _)| &automaton.states[self.tag.index as usize]);
         self.take_moves(self.tag.phase, edges, &idleness.throughout, sink)?;
         for (process, part) in &idleness.somewhere {
             self.stay_put(sink, |step| Step {
@@ -279,33 +219,16 @@ impl<W: Width> WatchedGraph<'_, W> {
         excused: &[u32],
         sink: &mut impl Sink<W>,
     ) -> Result<(), Abort> {
-        let Self {
-            source,
-            emitter,
-            scratch,
-            tag,
-            watch,
-            valuation,
-            ..
-        } = self;
-        let edges = edges
-            .iter()
-            .filter(|edge| edge.admits(valuation.unwrap_or(0)));
-        let spared = watch
-            .growing
-            .filter(|_| phase == Phase::Watched)
-            .map(|(clock, _)| clock);
+        let Self { source, emitter, scratch, tag, watch, valuation, .. } = self;
+        let edges = edges.iter().filter(|edge| edge.admits(valuation.unwrap_or(0)));
+        let spared = watch.growing.filter(|_| phase == Phase::Watched).map(|(clock, _)| clock);
         let mut result = Ok(());
         emitter.arrival.begin(source);
         source.for_each_unblocked(scratch, |next, zone, requires| {
             if next.target().is_err() {
                 return sink.fault(|| source.departure(next, requires));
             }
-            if next
-                .resets()
-                .iter()
-                .any(|reset| Some(reset.clock) == spared)
-            {
+            if next.resets().iter().any(|reset| Some(reset.clock) == spared) {
                 return;
             }
             for edge in edges.clone() {
@@ -334,20 +257,9 @@ impl<W: Width> WatchedGraph<'_, W> {
         change: impl FnOnce(Step<'a>) -> Step<'a>,
     ) -> Result<(), Abort> {
         self.source.look_around()?;
-        let Self {
-            source,
-            emitter,
-            tag,
-            cells,
-            ..
-        } = self;
+        let Self { source, emitter, tag, cells, .. } = self;
         emitter.arrival.begin(source);
-        emitter.emit(
-            source,
-            &source.zone,
-            change(Step::staying(source, *tag, cells)),
-            sink,
-        );
+        emitter.emit(source, &source.zone, change(Step::staying(source, *tag, cells)), sink);
         Ok(())
     }
 
@@ -363,33 +275,19 @@ impl<W: Width> WatchedGraph<'_, W> {
             Glance::Always(truth) if truth == test.truth => vec![Vec::new()],
             Glance::Always(_) => return Ok(()),
             _ => {
-                let mut parts = self
-                    .source
-                    .partition(test.condition, vec![self.source.zone.clone()])?;
+                let mut parts =
+                    self.source.partition(test.condition, vec![self.source.zone.clone()])?;
                 let cuts = |part: &Zone<W>| {
-                    part.constraints()
-                        .filter(|&side| !self.source.zone.entails(side))
-                        .collect()
+                    part.constraints().filter(|&side| !self.source.zone.entails(side)).collect()
                 };
                 parts.take(test.truth).iter().map(cuts).collect()
             }
         };
         self.source.look_around()?;
-        let Self {
-            source,
-            emitter,
-            tag,
-            cells,
-            ..
-        } = self;
+        let Self { source, emitter, tag, cells, .. } = self;
         emitter.arrival.begin(source);
         parts.iter().try_for_each(|requires| {
-            let step = Step {
-                requires,
-                phase,
-                marks,
-                ..Step::staying(source, *tag, cells)
-            };
+            let step = Step { requires, phase, marks, ..Step::staying(source, *tag, cells) };
             emitter.enter(source, &source.zone, step, sink)
         })
     }
@@ -402,11 +300,7 @@ impl<W: Width> WatchedGraph<'_, W> {
             (upper >= 0).then(|| Constraint::new(0, clock, Bound::strict(-upper)))
         };
         let requires: Vec<Constraint> = uppers.filter_map(beyond).collect();
-        self.stay_put(sink, |step| Step {
-            requires: &requires,
-            marks: marks::MOVE,
-            ..step
-        })
+        self.stay_put(sink, |step| Step { requires: &requires, marks: marks::MOVE, ..step })
     }
 
     /// Time carries a run into another cell at a point on the border, which belongs to one of them.
@@ -415,20 +309,12 @@ impl<W: Width> WatchedGraph<'_, W> {
             return Ok(());
         }
         self.source.look_around()?;
-        let Self {
-            source,
-            emitter,
-            tag,
-            cells,
-            scratch,
-            ..
-        } = self;
+        let Self { source, emitter, tag, cells, scratch, .. } = self;
         let (here, staying) = (source.here().1, Step::staying(source, *tag, cells));
         let closure =
             |sides: &[Constraint]| sides.iter().map(|side| side.weakened()).collect::<Vec<_>>();
-        for (index, Cell { sides, .. }) in (0..)
-            .zip(cells.iter())
-            .filter(|(index, _)| here.may_delay && *index != tag.index)
+        for (index, Cell { sides, .. }) in
+            (0..).zip(cells.iter()).filter(|(index, _)| here.may_delay && *index != tag.index)
         {
             let border_is_ours = (closure(sides), sides.clone());
             let border_is_theirs = (Vec::new(), [&closure(staying.cell), &sides[..]].concat());
@@ -449,12 +335,7 @@ impl<W: Width> WatchedGraph<'_, W> {
                     emitter.emit(
                         source,
                         scratch,
-                        Step {
-                            wait: Some(&wait),
-                            index,
-                            cell: sides,
-                            ..staying
-                        },
+                        Step { wait: Some(&wait), index, cell: sides, ..staying },
                         sink,
                     );
                 }
@@ -465,12 +346,7 @@ impl<W: Width> WatchedGraph<'_, W> {
 }
 
 /// What stands in for the edges of an automaton where there is none.
-const UNCONDITIONAL: BuchiEdge = BuchiEdge {
-    positive: 0,
-    negative: 0,
-    target: 0,
-    marks: 0,
-};
+const UNCONDITIONAL: BuchiEdge = BuchiEdge { positive: 0, negative: 0, target: 0, marks: 0 };
 
 impl<'a> Step<'a> {
     fn staying<W: Width>(source: &'a Source<W>, tag: Tag, cells: &'a [Cell]) -> Self {
@@ -481,9 +357,7 @@ impl<'a> Step<'a> {
             from: tag,
             phase: tag.phase,
             index: tag.index,
-            cell: cells
-                .get(tag.index as usize)
-                .map_or(&[], |cell| &cell.sides),
+            cell: cells.get(tag.index as usize).map_or(&[], |cell| &cell.sides),
             marks: 0,
             excused: &[],
         }

@@ -7,23 +7,9 @@ use crate::graph::{Follower, Leg};
 
 pub(super) fn zone_after(legs: &[Leg], clocks: usize) -> Option<Zone<i64>> {
     let mut all_rows = Limits::new(clocks);
-    (1..=clocks as u32).for_each(|clock| {
-        all_rows.set(
-            clock,
-            ClockLimit {
-                lower: 0,
-                ..ClockLimit::INACTIVE
-            },
-        )
-    });
-    let exact = Leg::lead(
-        legs,
-        Exact {
-            zone: Zone::origin(clocks),
-            empty: false,
-            all_rows,
-        },
-    );
+    (1..=clocks as u32)
+        .for_each(|clock| all_rows.set(clock, ClockLimit { lower: 0, ..ClockLimit::INACTIVE }));
+    let exact = Leg::lead(legs, Exact { zone: Zone::origin(clocks), empty: false, all_rows });
     (!exact.empty).then_some(exact.zone)
 }
 
@@ -39,8 +25,7 @@ impl Follower for Exact {
     }
 
     fn reset(&mut self, reset: Reset) {
-        self.zone
-            .assign(reset.clock, reset.from, reset.offset.into());
+        self.zone.assign(reset.clock, reset.from, reset.offset.into());
     }
 
     /// Applies the upper bounds all at once, which is quicker than one by one afterwards.

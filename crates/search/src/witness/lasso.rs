@@ -71,37 +71,25 @@ impl Path<'_> {
             let of_network = self.session.network.clocks.len() + 1;
             constants[..of_network].copy_from_slice(&self.space.constants[..of_network]);
         }
-        for side in cycle
-            .iter()
-            .flat_map(|leg| leg.guard.iter().chain(&leg.entry).chain(&leg.exit))
+        for side in cycle.iter().flat_map(|leg| leg.guard.iter().chain(&leg.entry).chain(&leg.exit))
         {
             for clock in [side.left, side.right] {
                 constants[clock as usize] = constants[clock as usize].max(side.bound.value().abs());
             }
         }
-        if cycle
-            .iter()
-            .flat_map(|leg| &leg.resets)
-            .any(|reset| reset.from != 0)
-        {
+        if cycle.iter().flat_map(|leg| &leg.resets).any(|reset| reset.from != 0) {
             let greatest = *constants.iter().max()?;
             constants.fill(greatest);
         }
-        Some(Lasso {
-            stem,
-            cycle,
-            constants,
-        })
+        Some(Lasso { stem, cycle, constants })
     }
 
     /// `None` if there is no run of this many rounds; `Some(None)` if no two of them end alike.
     fn unroll(&self, lasso: &Lasso, rounds: usize) -> Option<Option<Trace>> {
         let legs = lasso.unrolled(rounds);
         let delays = self.delays(&legs, self.space.clocks + 1, rounds > FIRST_ROUNDS)?;
-        let mut clocks = Valuation {
-            values: vec![Time::ZERO; self.space.clocks + 2],
-            delays: delays.iter(),
-        };
+        let mut clocks =
+            Valuation { values: vec![Time::ZERO; self.space.clocks + 2], delays: delays.iter() };
         let mut seen = HashMap::default();
         for (index, leg) in legs.iter().enumerate() {
             leg.enter(&mut clocks);
@@ -122,10 +110,8 @@ impl Path<'_> {
     /// What tells the region of a valuation from all others, tested differences included.
     fn region(&self, values: &[Time], constants: &[i64]) -> Vec<(i128, usize)> {
         let counted = |clock: &usize| values[*clock] <= Time::from(i128::from(constants[*clock]));
-        let mut fractions: Vec<Time> = (0..constants.len())
-            .filter(counted)
-            .map(|clock| values[clock].fract())
-            .collect();
+        let mut fractions: Vec<Time> =
+            (0..constants.len()).filter(counted).map(|clock| values[clock].fract()).collect();
         fractions.push(Time::ZERO);
         fractions.sort_unstable();
         fractions.dedup();
@@ -137,14 +123,10 @@ impl Path<'_> {
             false => (-1, 0),
         };
         let difference = |(x, y): (u32, u32)| {
-            let beyond = Time::from(i128::from(
-                constants[x as usize].min(constants[y as usize]) + 1,
-            ));
+            let beyond =
+                Time::from(i128::from(constants[x as usize].min(constants[y as usize]) + 1));
             let difference = (values[x as usize] - values[y as usize]).clamp(-beyond, beyond);
-            (
-                difference.floor().to_integer(),
-                usize::from(difference.is_integer()),
-            )
+            (difference.floor().to_integer(), usize::from(difference.is_integer()))
         };
         (1..constants.len())
             .map(place)
@@ -164,35 +146,20 @@ impl Path<'_> {
         };
         let (before, after) = (after_entering(first), after_entering(legs.len() - 1));
         let mut timeline = Timeline::along(&legs, self.space.clocks + 1);
-        for (clock, &constant) in lasso
-            .constants
-            .iter()
-            .enumerate()
-            .skip(1)
-            .filter(|(_, constant)| **constant >= 0)
+        for (clock, &constant) in
+            lasso.constants.iter().enumerate().skip(1).filter(|(_, constant)| **constant >= 0)
         {
             let number = clock as u32;
-            let written = lasso
-                .cycle
-                .iter()
-                .flat_map(|leg| &leg.resets)
-                .any(|reset| reset.clock == number);
-            let in_difference = self
-                .space
-                .diagonals
-                .pairs()
-                .any(|(x, y)| x == number || y == number);
+            let written =
+                lasso.cycle.iter().flat_map(|leg| &leg.resets).any(|reset| reset.clock == number);
+            let in_difference =
+                self.space.diagonals.pairs().any(|(x, y)| x == number || y == number);
             if beyond
                 && !written
                 && !in_difference
                 && lasso.cycle.iter().any(|leg| leg.runs(number))
             {
-                timeline.relate(
-                    &before[clock],
-                    &Reading::default(),
-                    Relation::Greater,
-                    constant,
-                );
+                timeline.relate(&before[clock], &Reading::default(), Relation::Greater, constant);
             } else {
                 timeline.relate(&before[clock], &after[clock], Relation::Equal, 0);
             }
@@ -202,14 +169,8 @@ impl Path<'_> {
 
     /// The run up to the move of the last leg, whose loop begins after the move of leg `first`.
     fn write_loop(&self, legs: &[Leg], delays: &[Time], first: usize) -> Trace {
-        let start = legs[..=first]
-            .iter()
-            .filter(|leg| !leg.edges.is_empty())
-            .count();
-        Trace {
-            final_delay: Time::ZERO,
-            ..self.write(legs, delays, Ending::Loop(start))
-        }
+        let start = legs[..=first].iter().filter(|leg| !leg.edges.is_empty()).count();
+        Trace { final_delay: Time::ZERO, ..self.write(legs, delays, Ending::Loop(start)) }
     }
 }
 
@@ -217,24 +178,15 @@ impl Lasso {
     /// With a `pace`, that many rounds become one, which the spare clock `timer` makes last a unit.
     fn paced(&self, pace: Option<usize>, timer: u32) -> Self {
         let mut stem = self.stem.clone();
-        let mut cycle: Vec<Leg> = (0..pace.unwrap_or(1))
-            .flat_map(|_| self.cycle.iter().cloned())
-            .collect();
+        let mut cycle: Vec<Leg> =
+            (0..pace.unwrap_or(1)).flat_map(|_| self.cycle.iter().cloned()).collect();
         if let (Some(_), Some(entry), Some(last)) = (pace, stem.last_mut(), cycle.last_mut()) {
             last.guard.push(Constraint::new(0, timer, Bound::weak(-1)));
-            [entry, last].into_iter().for_each(|leg| {
-                leg.resets.push(Reset {
-                    clock: timer,
-                    from: 0,
-                    offset: 0,
-                })
-            });
+            [entry, last]
+                .into_iter()
+                .for_each(|leg| leg.resets.push(Reset { clock: timer, from: 0, offset: 0 }));
         }
-        Self {
-            stem,
-            cycle,
-            constants: self.constants.clone(),
-        }
+        Self { stem, cycle, constants: self.constants.clone() }
     }
 
     fn unrolled(&self, rounds: usize) -> Vec<Leg> {
@@ -259,9 +211,8 @@ impl Follower for Valuation<'_> {
 
     fn pass(&mut self, leg: &Leg) {
         let delay = self.delays.next().filter(|&&delay| delay != Time::ZERO);
-        for (_, value) in (0..)
-            .zip(&mut self.values)
-            .filter(|(clock, _)| delay.is_some() && leg.runs(*clock))
+        for (_, value) in
+            (0..).zip(&mut self.values).filter(|(clock, _)| delay.is_some() && leg.runs(*clock))
         {
             *value += delay.unwrap_or(&Time::ZERO);
         }

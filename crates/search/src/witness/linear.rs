@@ -34,11 +34,7 @@ impl Timeline {
     pub(super) fn along(legs: &[Leg], clocks: usize) -> Self {
         Leg::lead(
             legs,
-            Self {
-                constraints: Vec::new(),
-                clocks: vec![Reading::default(); clocks + 1],
-                now: 0,
-            },
+            Self { constraints: Vec::new(), clocks: vec![Reading::default(); clocks + 1], now: 0 },
         )
     }
 
@@ -50,8 +46,7 @@ impl Timeline {
         relation: Relation,
         bound: i64,
     ) {
-        self.constraints
-            .push(difference(left, right, relation, bound));
+        self.constraints.push(difference(left, right, relation, bound));
     }
 
     /// The delay of each leg, if the solver finds any.
@@ -61,12 +56,7 @@ impl Timeline {
             .deadline
             .map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let timeout = left.map_or(PATIENCE, |left| left.min(PATIENCE));
-        match session
-            .settings
-            .solver
-            .as_ref()?
-            .solve(self.now + 1, &self.constraints, timeout)
-        {
+        match session.settings.solver.as_ref()?.solve(self.now + 1, &self.constraints, timeout) {
             Solution::Found(moments) => {
                 Some(moments.windows(2).map(|pair| pair[1] - pair[0]).collect())
             }
@@ -81,38 +71,23 @@ impl Timeline {
 
 fn difference(left: &Reading, right: &Reading, relation: Relation, bound: i64) -> Linear {
     let signed = [(1, left), (-1, right)].into_iter();
-    let stretches = signed.flat_map(|(sign, reading)| {
-        reading
-            .stretches
-            .iter()
-            .map(move |&stretch| (sign, stretch))
-    });
-    let terms = stretches
-        .flat_map(|(sign, (from, to))| [(sign, to), (-sign, from)])
-        .collect();
-    Linear {
-        terms,
-        relation,
-        bound: bound - left.constant + right.constant,
-    }
+    let stretches = signed
+        .flat_map(|(sign, reading)| reading.stretches.iter().map(move |&stretch| (sign, stretch)));
+    let terms = stretches.flat_map(|(sign, (from, to))| [(sign, to), (-sign, from)]).collect();
+    Linear { terms, relation, bound: bound - left.constant + right.constant }
 }
 
 impl Follower for Timeline {
     fn require(&mut self, constraints: &[Constraint]) {
-        self.constraints
-            .extend(constraints.iter().map(|Constraint { left, right, bound }| {
-                let relation = if bound.is_strict() {
-                    Relation::Less
-                } else {
-                    Relation::LessOrEqual
-                };
-                difference(
-                    &self.clocks[*left as usize],
-                    &self.clocks[*right as usize],
-                    relation,
-                    bound.value(),
-                )
-            }));
+        self.constraints.extend(constraints.iter().map(|Constraint { left, right, bound }| {
+            let relation = if bound.is_strict() { Relation::Less } else { Relation::LessOrEqual };
+            difference(
+                &self.clocks[*left as usize],
+                &self.clocks[*right as usize],
+                relation,
+                bound.value(),
+            )
+        }));
     }
 
     fn reset(&mut self, reset: Reset) {
@@ -123,16 +98,8 @@ impl Follower for Timeline {
 
     fn pass(&mut self, leg: &Leg) {
         let (from, to) = (self.now, self.now + 1);
-        let relation = if leg.may_delay {
-            Relation::GreaterOrEqual
-        } else {
-            Relation::Equal
-        };
-        self.constraints.push(Linear {
-            terms: vec![(1, to), (-1, from)],
-            relation,
-            bound: 0,
-        });
+        let relation = if leg.may_delay { Relation::GreaterOrEqual } else { Relation::Equal };
+        self.constraints.push(Linear { terms: vec![(1, to), (-1, from)], relation, bound: 0 });
         for (clock, reading) in (0..).zip(&mut self.clocks) {
             match reading.stretches.last_mut() {
                 // A delay that must be 0 may as well count, which keeps the stretch in one piece.

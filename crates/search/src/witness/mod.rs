@@ -67,9 +67,7 @@ impl<'a> Path<'a> {
         graph: &mut impl Graph<W>,
         positions: &[u32],
     ) -> Result<Self, Halt> {
-        positions
-            .iter()
-            .try_for_each(|&position| self.step(graph, Some(position)))?;
+        positions.iter().try_for_each(|&position| self.step(graph, Some(position)))?;
         Ok(self)
     }
 
@@ -85,30 +83,18 @@ impl<'a> Path<'a> {
         graph: &mut impl Graph<W>,
         position: Option<u32>,
     ) -> Result<(), Halt> {
-        let mut picker = Picker {
-            skip: position,
-            state: Batch::new(graph.key_words()),
-            legs: None,
-        };
+        let mut picker =
+            Picker { skip: position, state: Batch::new(graph.key_words()), legs: None };
         if self.legs.is_empty() {
             graph.roots(&mut picker)?;
         } else {
             graph.successors(&mut picker)?;
         }
-        for leg in picker
-            .legs
-            .expect("a state has the same successors each time")
-        {
-            self.legs
-                .last_mut()
-                .into_iter()
-                .for_each(|last| last.drop_ceilings_kept_by(&leg));
+        for leg in picker.legs.expect("a state has the same successors each time") {
+            self.legs.last_mut().into_iter().for_each(|last| last.drop_ceilings_kept_by(&leg));
             self.legs.push(leg);
         }
-        picker
-            .state
-            .iter()
-            .try_for_each(|state| graph.load(state.key, state.zone))?;
+        picker.state.iter().try_for_each(|state| graph.load(state.key, state.zone))?;
         if self.loop_start.is_some() {
             for (clock, most) in (0..).zip(&mut self.two_sided) {
                 let limit = graph.source().limits.get(clock);
@@ -174,11 +160,6 @@ impl<'a> Path<'a> {
             }
             waited += delay;
         }
-        Trace {
-            initial: self.legs[0].initial.clone(),
-            steps,
-            final_delay: waited,
-            ending,
-        }
+        Trace { initial: self.legs[0].initial.clone(), steps, final_delay: waited, ending }
     }
 }

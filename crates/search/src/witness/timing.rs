@@ -24,37 +24,18 @@ type Moment = (i128, i128);
 /// The delay of each leg in the run that takes every leg as early as it can, if there is a run.
 /// If `creeping`, the infinitesimals add up to less than one unit, so that they cross no region.
 pub(super) fn earliest_delays(legs: &[Leg], clocks: usize, creeping: bool) -> Option<Vec<Time>> {
-    let links = Leg::lead(
-        legs,
-        Links {
-            links: Vec::new(),
-            origins: vec![(0, 0); clocks + 1],
-        },
-    )
-    .links;
+    let links =
+        Leg::lead(legs, Links { links: Vec::new(), origins: vec![(0, 0); clocks + 1] }).links;
     let moments = earliest(&links, legs.len() + 1)?;
     let fine_enough = |link: &Link| {
         let ((whole, tiny), (later_whole, later_tiny)) =
             (moments[link.earlier], moments[link.later]);
-        let (room, excess) = (
-            i128::from(link.bound.value()) - (whole - later_whole),
-            tiny - later_tiny,
-        );
-        if room > 0 {
-            (excess - i128::from(!link.bound.is_strict())) / room + 1
-        } else {
-            1
-        }
+        let (room, excess) =
+            (i128::from(link.bound.value()) - (whole - later_whole), tiny - later_tiny);
+        if room > 0 { (excess - i128::from(!link.bound.is_strict())) / room + 1 } else { 1 }
     };
-    let crept = moments
-        .iter()
-        .filter(|_| creeping)
-        .map(|&(_, tiny)| tiny + 1);
-    let parts = links
-        .iter()
-        .map(fine_enough)
-        .chain(crept)
-        .fold(1, i128::max);
+    let crept = moments.iter().filter(|_| creeping).map(|&(_, tiny)| tiny + 1);
+    let parts = links.iter().map(fine_enough).chain(crept).fold(1, i128::max);
     let scaled = |&(whole, tiny): &Moment| whole * parts + tiny;
     Some(
         moments
@@ -74,10 +55,8 @@ struct Links {
 impl Follower for Links {
     fn require(&mut self, constraints: &[Constraint]) {
         self.links.extend(constraints.iter().map(|constraint| {
-            let (left, right) = (
-                self.origins[constraint.left as usize],
-                self.origins[constraint.right as usize],
-            );
+            let (left, right) =
+                (self.origins[constraint.left as usize], self.origins[constraint.right as usize]);
             Link {
                 earlier: right.0,
                 later: left.0,
@@ -93,17 +72,9 @@ impl Follower for Links {
 
     fn pass(&mut self, leg: &Leg) {
         let (now, bound) = (self.origins[0].0, Bound::ZERO);
-        self.links.push(Link {
-            earlier: now,
-            later: now + 1,
-            bound,
-        });
+        self.links.push(Link { earlier: now, later: now + 1, bound });
         if !leg.may_delay {
-            self.links.push(Link {
-                earlier: now + 1,
-                later: now,
-                bound,
-            });
+            self.links.push(Link { earlier: now + 1, later: now, bound });
         }
         self.origins[0].0 = now + 1;
     }
@@ -120,10 +91,8 @@ fn earliest(links: &[Link], count: usize) -> Option<Vec<Moment>> {
         let mut moved = false;
         for link in forwards.iter().chain(&backwards) {
             let (whole, tiny) = moments[link.earlier];
-            let least = (
-                whole - i128::from(link.bound.value()),
-                tiny + i128::from(link.bound.is_strict()),
-            );
+            let least =
+                (whole - i128::from(link.bound.value()), tiny + i128::from(link.bound.is_strict()));
             if moments[link.later] < least {
                 (moments[link.later], causes[link.later], moved) = (least, link.earlier, true);
             }

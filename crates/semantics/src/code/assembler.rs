@@ -91,25 +91,14 @@ impl<'n> Assembler<'n> {
         for process in &network.processes {
             let range = Interval::new(first, first + process.locations.len() as i32 - 1);
             assembler.first_locations.push(first as u32);
-            assembler.add_register(
-                first,
-                Cell {
-                    range,
-                    role: Role::Kept,
-                },
-            );
+            assembler.add_register(first, Cell { range, role: Role::Kept });
             first = range.high + 1;
         }
         for function in &network.functions {
             let entry = assembler.unit(|assembler| {
                 assembler.statements(&function.body);
                 match function.result {
-                    Some(_) => assembler.emit(
-                        Op::Fail {
-                            kind: Failure::NoResult,
-                        },
-                        function.span,
-                    ),
+                    Some(_) => assembler.emit(Op::Fail { kind: Failure::NoResult }, function.span),
                     None => assembler.emit(Op::Return, NOWHERE),
                 }
             });
@@ -180,13 +169,7 @@ impl<'n> Assembler<'n> {
 
     /// A register that nothing else uses.
     pub(super) fn own_register(&mut self, initial: i32) -> Register {
-        self.add_register(
-            initial,
-            Cell {
-                range: Interval::ALL,
-                role: Role::Other,
-            },
-        )
+        self.add_register(initial, Cell { range: Interval::ALL, role: Role::Other })
     }
 
     pub(super) fn constant(&mut self, value: i32) -> Register {

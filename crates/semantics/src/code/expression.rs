@@ -32,11 +32,7 @@ impl Assembler<'_> {
         let (operand, orders, value) = match expr {
             Expr::Unary(UnaryOp::Not, inner, _) => return self.simple_test(inner, !truth),
             Expr::At(process, location) => {
-                let orders = if truth {
-                    Orders::EQUAL
-                } else {
-                    Orders::EQUAL.negated()
-                };
+                let orders = if truth { Orders::EQUAL } else { Orders::EQUAL.negated() };
                 let number = self.location_number(*process, *location);
                 return Within::new(self.location_register(*process), orders, number as i32);
             }
@@ -51,11 +47,7 @@ impl Assembler<'_> {
             return None;
         };
         let slot = place.as_fixed().filter(|&slot| !self.is_dropped(slot))?;
-        Within::new(
-            slot.index() as Register,
-            if truth { orders } else { orders.negated() },
-            value,
-        )
+        Within::new(slot.index() as Register, if truth { orders } else { orders.negated() }, value)
     }
 
     /// Jumps to `to` if `expr` is `truth`.
@@ -70,19 +62,11 @@ impl Assembler<'_> {
             Expr::And(parts) | Expr::Or(parts) => {
                 let decisive = matches!(expr, Expr::Or(_));
                 this.short_circuit(decisive, truth, to, |this, decided| {
-                    parts
-                        .iter()
-                        .for_each(|part| this.branch(part, decisive, decided));
+                    parts.iter().for_each(|part| this.branch(part, decisive, decided));
                 });
             }
             Expr::Quantified(quantified) if quantified.fold != Fold::Sum => {
-                let Quantified {
-                    slot,
-                    range,
-                    body,
-                    span,
-                    ..
-                } = &**quantified;
+                let Quantified { slot, range, body, span, .. } = &**quantified;
                 let decisive = quantified.fold == Fold::Any;
                 this.short_circuit(decisive, truth, to, |this, decided| {
                     this.for_each(*slot, *range, *span, |this| {
@@ -99,15 +83,7 @@ impl Assembler<'_> {
                     _ => (this.value(expr), this.constant(0), Orders::EQUAL.negated()),
                 };
                 let orders = if truth { orders } else { orders.negated() };
-                this.emit(
-                    Op::JumpIfOrdered {
-                        a,
-                        b,
-                        orders,
-                        to: to.0,
-                    },
-                    NOWHERE,
-                );
+                this.emit(Op::JumpIfOrdered { a, b, orders, to: to.0 }, NOWHERE);
             }
         });
     }
@@ -158,15 +134,7 @@ impl Assembler<'_> {
             Expr::SameSlots(places, len) => {
                 let a = self.run_of_slots(&places[0], *len, place_has_effects(&places[1]));
                 let (b, to) = (self.address(&places[1]), self.temporary());
-                self.emit(
-                    Op::Same {
-                        to,
-                        a,
-                        b,
-                        len: *len,
-                    },
-                    NOWHERE,
-                );
+                self.emit(Op::Same { to, a, b, len: *len }, NOWHERE);
                 to
             }
             Expr::After(statements, value) => {
@@ -193,11 +161,8 @@ impl Assembler<'_> {
 
     fn binary(&mut self, op: BinaryOp, a: Register, b: Register, span: Span) -> Register {
         let to = self.temporary();
-        let op = if op == BinaryOp::Add {
-            Op::Add { to, a, b }
-        } else {
-            Op::Binary { op, to, a, b }
-        };
+        let op =
+            if op == BinaryOp::Add { Op::Add { to, a, b } } else { Op::Binary { op, to, a, b } };
         self.emit(op, span);
         to
     }
@@ -215,34 +180,12 @@ impl Assembler<'_> {
         to
     }
 
-    fn sum(
-        &mut self,
-        Quantified {
-            slot,
-            range,
-            body,
-            span,
-            ..
-        }: &Quantified,
-    ) -> Register {
+    fn sum(&mut self, Quantified { slot, range, body, span, .. }: &Quantified) -> Register {
         let (total, zero) = (self.temporary(), self.constant(0));
-        self.emit(
-            Op::Move {
-                to: total,
-                from: zero,
-            },
-            NOWHERE,
-        );
+        self.emit(Op::Move { to: total, from: zero }, NOWHERE);
         self.for_each(*slot, *range, *span, |this| {
             let term = this.value(body);
-            this.emit(
-                Op::Add {
-                    to: total,
-                    a: total,
-                    b: term,
-                },
-                *span,
-            );
+            this.emit(Op::Add { to: total, a: total, b: term }, *span);
         });
         total
     }
@@ -259,16 +202,7 @@ impl Assembler<'_> {
         for index in &place.indices {
             let (value, to) = (self.value(&index.value), self.temporary());
             let (range, stride) = (index.range, index.stride);
-            self.emit(
-                Op::Index {
-                    to,
-                    base,
-                    value,
-                    range,
-                    stride,
-                },
-                index.span,
-            );
+            self.emit(Op::Index { to, base, value, range, stride }, index.span);
             base = to;
         }
         base
@@ -283,33 +217,19 @@ impl Assembler<'_> {
         let first = self.image.registers.len();
         (0..len).for_each(|_| _ = self.own_register(0));
         let target = self.constant(first as i32);
-        self.emit(
-            Op::Copy {
-                target,
-                source,
-                len,
-            },
-            NOWHERE,
-        );
+        self.emit(Op::Copy { target, source, len }, NOWHERE);
         target
     }
 
     fn target(&mut self, place: &Place<SlotId>) -> Target {
-        place
-            .as_fixed()
-            .map_or_else(|| Target::At(self.address(place)), Target::Slot)
+        place.as_fixed().map_or_else(|| Target::At(self.address(place)), Target::Slot)
     }
 
     fn load(&mut self, target: Target) -> Register {
         match target {
             Target::Slot(slot) => {
                 if self.is_dropped(slot) {
-                    self.emit(
-                        Op::Fresh {
-                            slot: slot.index() as Register,
-                        },
-                        NOWHERE,
-                    );
+                    self.emit(Op::Fresh { slot: slot.index() as Register }, NOWHERE);
                 }
                 slot.index() as Register
             }
@@ -323,33 +243,21 @@ impl Assembler<'_> {
 
     fn store(&mut self, target: Target, from: Register, span: Span) {
         match target {
-            Target::Slot(slot) => self.emit(
-                Op::Store {
-                    slot: slot.index() as Register,
-                    from,
-                },
-                span,
-            ),
+            Target::Slot(slot) => {
+                self.emit(Op::Store { slot: slot.index() as Register, from }, span)
+            }
             Target::At(address) => self.emit(Op::StoreAt { address, from }, span),
         }
     }
 
     fn assign(&mut self, assignment: &Assignment) -> Register {
-        let Assignment {
-            target,
-            op,
-            value,
-            yields,
-            span,
-        } = assignment;
+        let Assignment { target, op, value, yields, span } = assignment;
         let (target, operand) = (self.target(target), self.value(value));
         let old = (op.is_some() || *yields == Yield::Old).then(|| {
             let old = self.load(target);
             self.held(old, *yields == Yield::Old)
         });
-        let new = op
-            .zip(old)
-            .map_or(operand, |(op, old)| self.binary(op, old, operand, *span));
+        let new = op.zip(old).map_or(operand, |(op, old)| self.binary(op, old, operand, *span));
         self.store(target, new, *span);
         old.filter(|_| *yields == Yield::Old).unwrap_or(new)
     }
@@ -360,11 +268,7 @@ impl Assembler<'_> {
     /// if something else reads it. The price is that its overflow goes unnoticed, so this is kept to
     /// steps of 1 within a range at least as wide as that of `int`.
     pub(super) fn assign_statement(&mut self, assignment: &Assignment) {
-        let Assignment {
-            target: place,
-            span,
-            ..
-        } = assignment;
+        let Assignment { target: place, span, .. } = assignment;
         let (op, operand) = match (assignment.op, &assignment.value) {
             (None, Expr::Binary(op, operands, _)) if matches!(&operands[0], Expr::Load(read) if read == place) => {
                 (Some(*op), &operands[1])
@@ -381,13 +285,7 @@ impl Assembler<'_> {
             return;
         };
         let (address, one, done) = (self.address(place), self.constant(1), self.label());
-        self.emit(
-            Op::JumpIfStale {
-                address,
-                to: done.0,
-            },
-            NOWHERE,
-        );
+        self.emit(Op::JumpIfStale { address, to: done.0 }, NOWHERE);
         let old = self.load(Target::At(address));
         let new = self.binary(op, old, one, *span);
         self.store(Target::At(address), new, *span);
@@ -409,33 +307,17 @@ impl Assembler<'_> {
             stores.push(match argument {
                 Argument::Value(value) => {
                     let value = self.value(value);
-                    Op::Store {
-                        slot: first as Register,
-                        from: self.held(value, threatened),
-                    }
+                    Op::Store { slot: first as Register, from: self.held(value, threatened) }
                 }
                 Argument::Copy(place) => {
                     let source = self.run_of_slots(place, len, threatened);
-                    Op::Copy {
-                        target: self.constant(first as i32),
-                        source,
-                        len,
-                    }
+                    Op::Copy { target: self.constant(first as i32), source, len }
                 }
             });
         }
-        stores
-            .into_iter()
-            .for_each(|store| self.emit(store, call.span));
-        self.emit(
-            Op::Call {
-                entry: self.functions[call.function.index()].0,
-            },
-            NOWHERE,
-        );
-        function
-            .result
-            .map_or_else(|| self.constant(0), |slot| slot.index() as Register)
+        stores.into_iter().for_each(|store| self.emit(store, call.span));
+        self.emit(Op::Call { entry: self.functions[call.function.index()].0 }, NOWHERE);
+        function.result.map_or_else(|| self.constant(0), |slot| slot.index() as Register)
     }
 }
 

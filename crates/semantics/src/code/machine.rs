@@ -70,11 +70,7 @@ impl<'p> Machine<'p> {
     #[inline(always)]
     pub(crate) fn tick(&mut self) -> Result<(), Abort> {
         self.ticks = self.ticks.wrapping_add(1);
-        if self.ticks.is_multiple_of(1024) {
-            self.pause()
-        } else {
-            Ok(())
-        }
+        if self.ticks.is_multiple_of(1024) { self.pause() } else { Ok(()) }
     }
 
     /// Also keeps the journal of a long loop short: only the first entry for a register counts.
@@ -125,13 +121,7 @@ impl<'p> Machine<'p> {
                 Op::Binary { op, to, a, b } => {
                     register!(to) = valid!(op.apply(register!(a), register!(b)));
                 }
-                Op::Index {
-                    to,
-                    base,
-                    value,
-                    range,
-                    stride,
-                } => {
+                Op::Index { to, base, value, range, stride } => {
                     let value = register!(value);
                     if !range.contains(value) {
                         return Err(self.fault(FaultKind::BadIndex { value, range }, at));
@@ -146,22 +136,12 @@ impl<'p> Machine<'p> {
                 Op::StoreAt { address, from } => {
                     self.store(register!(address) as usize, register!(from), at)?;
                 }
-                Op::Copy {
-                    target,
-                    source,
-                    len,
-                } => {
-                    self.copy(
-                        register!(target) as usize,
-                        register!(source) as usize,
-                        len,
-                        at,
-                    )?;
+                Op::Copy { target, source, len } => {
+                    self.copy(register!(target) as usize, register!(source) as usize, len, at)?;
                 }
                 Op::Same { to, a, b, len } => {
-                    register!(to) = self
-                        .same(register!(a) as usize, register!(b) as usize, len)?
-                        .into();
+                    register!(to) =
+                        self.same(register!(a) as usize, register!(b) as usize, len)?.into();
                 }
                 Op::Jump { to } => next = to as usize,
                 Op::JumpIfWithin { test, to } => jump_if!(test.holds(&self.registers), to),
@@ -192,23 +172,14 @@ impl<'p> Machine<'p> {
                 Op::Return => next = self.returns.pop().expect("only functions return") as usize,
                 Op::Finish { value } => return Ok(register!(value)),
                 Op::Fail { kind } => return Err(self.fault(kind.into(), at)),
-                Op::Constrain {
-                    clock,
-                    minus,
-                    relation,
-                    bound,
-                } => {
+                Op::Constrain { clock, minus, relation, bound } => {
                     let (clock, minus) = (self.clock(clock), self.clock(minus));
                     let mut sides = sides(clock, minus, relation, register!(bound).into());
                     if !sides.all(|side| require(&mut self.constraints, side)) {
                         return Ok(0);
                     }
                 }
-                Op::SetClock {
-                    clock,
-                    from,
-                    offset,
-                } => valid!(self.set_clock(clock, from, offset)),
+                Op::SetClock { clock, from, offset } => valid!(self.set_clock(clock, from, offset)),
                 Op::Rate { clock, rate } => match register!(rate) {
                     0 => self.stopped.push(self.clock(clock)),
                     1 => {}
@@ -235,11 +206,7 @@ impl<'p> Machine<'p> {
         if offset < 0 {
             return Err(FaultKind::NegativeClock(ClockId::new(clock as usize - 1)));
         }
-        self.resets.push(Reset {
-            clock,
-            from,
-            offset,
-        });
+        self.resets.push(Reset { clock, from, offset });
         Ok(())
     }
 
@@ -291,9 +258,6 @@ impl<'p> Machine<'p> {
 
     #[cold]
     fn fault(&self, kind: FaultKind, at: usize) -> Stop {
-        Stop::Fault(Fault {
-            kind,
-            span: self.image.spans[at],
-        })
+        Stop::Fault(Fault { kind, span: self.image.spans[at] })
     }
 }

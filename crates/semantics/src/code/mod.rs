@@ -163,23 +163,11 @@ impl Within {
         let (low, high) = match (orders.less(), orders.equal(), orders.greater()) {
             (true, false, true) => (value.wrapping_add(1), value.wrapping_sub(1)),
             (less, equal, greater) => (
-                if less {
-                    i32::MIN
-                } else {
-                    value.checked_add(i32::from(!equal))?
-                },
-                if greater {
-                    i32::MAX
-                } else {
-                    value.checked_sub(i32::from(!equal))?
-                },
+                if less { i32::MIN } else { value.checked_add(i32::from(!equal))? },
+                if greater { i32::MAX } else { value.checked_sub(i32::from(!equal))? },
             ),
         };
-        Some(Self {
-            register,
-            low,
-            reach: high.wrapping_sub(low) as u32,
-        })
+        Some(Self { register, low, reach: high.wrapping_sub(low) as u32 })
     }
 
     #[inline(always)]

@@ -16,17 +16,14 @@ impl Assembler<'_> {
 
     /// Code that lists the clocks that `rates` stop, unless there are none.
     pub(crate) fn rate_code(&mut self, rates: &[Rate]) -> Option<Code> {
-        rates
-            .iter()
-            .any(|rate| rate.value != Expr::Const(1))
-            .then(|| {
-                self.true_after(|this| {
-                    for Rate { clock, value, span } in rates {
-                        let (clock, rate) = (this.address(clock), this.value(value));
-                        this.emit(Op::Rate { clock, rate }, *span);
-                    }
-                })
+        rates.iter().any(|rate| rate.value != Expr::Const(1)).then(|| {
+            self.true_after(|this| {
+                for Rate { clock, value, span } in rates {
+                    let (clock, rate) = (this.address(clock), this.value(value));
+                    this.emit(Op::Rate { clock, rate }, *span);
+                }
             })
+        })
     }
 
     /// Code that lists the constraints of `constraint`, and gives 0 if nothing meets them.
@@ -41,10 +38,7 @@ impl Assembler<'_> {
                 let fails = this.label();
                 for conjunct in conjuncts {
                     let next = this.label();
-                    conjunct
-                        .when
-                        .iter()
-                        .for_each(|when| this.branch(when, false, next));
+                    conjunct.when.iter().for_each(|when| this.branch(when, false, next));
                     match &conjunct.test {
                         Test::Data(test) => this.branch(test, false, fails),
                         Test::Clock(constraint) => this.constraint(constraint),
@@ -76,12 +70,7 @@ impl Assembler<'_> {
             let minus = this.clock_or_reference(constraint.minus.as_ref());
             let bound = this.value(&constraint.bound);
             this.emit(
-                Op::Constrain {
-                    clock,
-                    minus,
-                    relation: constraint.relation,
-                    bound,
-                },
+                Op::Constrain { clock, minus, relation: constraint.relation, bound },
                 NOWHERE,
             );
         });
@@ -95,43 +84,22 @@ impl Assembler<'_> {
     }
 
     pub(super) fn statements(&mut self, statements: &[Statement]) {
-        statements
-            .iter()
-            .for_each(|statement| self.scoped(|this| this.statement(statement)));
+        statements.iter().for_each(|statement| self.scoped(|this| this.statement(statement)));
     }
 
     fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::Eval(Expr::Assign(assignment)) => self.assign_statement(assignment),
             Statement::Eval(expr) => _ = self.value(expr),
-            Statement::Copy {
-                target,
-                source,
-                len,
-                span,
-            } => {
+            Statement::Copy { target, source, len, span } => {
                 let (target, source) = (self.address(target), self.address(source));
-                self.emit(
-                    Op::Copy {
-                        target,
-                        source,
-                        len: *len,
-                    },
-                    *span,
-                );
+                self.emit(Op::Copy { target, source, len: *len }, *span);
             }
             Statement::SetClock(set) => {
                 let clock = self.address(&set.clock);
                 let from = self.clock_or_reference(set.from.as_ref());
                 let offset = self.value(&set.value);
-                self.emit(
-                    Op::SetClock {
-                        clock,
-                        from,
-                        offset,
-                    },
-                    set.span,
-                );
+                self.emit(Op::SetClock { clock, from, offset }, set.span);
             }
             Statement::If(test, then, otherwise) => {
                 let (other, done) = (self.label(), self.label());
@@ -144,13 +112,7 @@ impl Assembler<'_> {
                 self.statements(otherwise);
                 self.bind(done);
             }
-            Statement::Loop {
-                condition,
-                skip_first_test,
-                body,
-                step,
-                span,
-            } => {
+            Statement::Loop { condition, skip_first_test, body, step, span } => {
                 let test = self.label();
                 if !skip_first_test {
                     self.jump(test);
@@ -161,12 +123,7 @@ impl Assembler<'_> {
                 self.branch(condition, true, round);
                 self.bind(done);
             }
-            Statement::ForEach {
-                slot,
-                range,
-                body,
-                span,
-            } => {
+            Statement::ForEach { slot, range, body, span } => {
                 self.for_each(*slot, *range, *span, |this| this.statements(body));
             }
             Statement::Break => self.jump(self.nearest_loop().done),
@@ -175,33 +132,19 @@ impl Assembler<'_> {
             Statement::Assert(test, span) => {
                 let holds = self.label();
                 self.branch(test, true, holds);
-                self.emit(
-                    Op::Fail {
-                        kind: Failure::Assertion,
-                    },
-                    *span,
-                );
+                self.emit(Op::Fail { kind: Failure::Assertion }, *span);
                 self.bind(holds);
             }
         }
     }
 
     fn nearest_loop(&self) -> Exits {
-        *self
-            .loops
-            .last()
-            .expect("frontends put jumps only inside loops")
+        *self.loops.last().expect("frontends put jumps only inside loops")
     }
 
     /// One round of a loop. Gives its start, and the label of its exit for the caller to bind.
     fn round(&mut self, span: Span, body: impl FnOnce(&mut Self)) -> (Label, Label) {
-        let (start, exits) = (
-            self.label(),
-            Exits {
-                next_round: self.label(),
-                done: self.label(),
-            },
-        );
+        let (start, exits) = (self.label(), Exits { next_round: self.label(), done: self.label() });
         self.bind(start);
         self.emit(Op::Round, span);
         self.loops.push(exits);
@@ -223,31 +166,12 @@ impl Assembler<'_> {
         }
         let counter = self.temporary();
         let low = self.constant(range.low);
-        self.emit(
-            Op::Move {
-                to: counter,
-                from: low,
-            },
-            NOWHERE,
-        );
+        self.emit(Op::Move { to: counter, from: low }, NOWHERE);
         let (start, done) = self.round(span, |this| {
-            this.emit(
-                Op::Move {
-                    to: slot.index() as Register,
-                    from: counter,
-                },
-                NOWHERE,
-            );
+            this.emit(Op::Move { to: slot.index() as Register, from: counter }, NOWHERE);
             body(this);
         });
-        self.emit(
-            Op::Next {
-                counter,
-                last: range.high,
-                to: start.0,
-            },
-            NOWHERE,
-        );
+        self.emit(Op::Next { counter, last: range.high, to: start.0 }, NOWHERE);
         self.bind(done);
     }
 }

@@ -23,11 +23,7 @@ pub(super) fn meet(a: Interval, b: Interval) -> Interval {
 /// The 32-bit integers from `low` to `high`: any other result is a fault and goes nowhere.
 pub(super) fn clipped(low: i64, high: i64) -> Interval {
     let (low, high) = (low.max(i32::MIN.into()), high.min(i32::MAX.into()));
-    if low > high {
-        EMPTY
-    } else {
-        Interval::new(low as i32, high as i32)
-    }
+    if low > high { EMPTY } else { Interval::new(low as i32, high as i32) }
 }
 
 fn ends(a: Interval) -> (i64, i64) {
@@ -42,11 +38,7 @@ fn magnitude(a: Interval) -> i64 {
 fn corners(a: Interval, b: Interval, op: impl Fn(i64, i64) -> i64) -> (i64, i64) {
     let ((a0, a1), (b0, b1)) = (ends(a), ends(b));
     let results = [op(a0, b0), op(a0, b1), op(a1, b0), op(a1, b1)];
-    results
-        .iter()
-        .fold((i64::MAX, i64::MIN), |(low, high), &r| {
-            (low.min(r), high.max(r))
-        })
+    results.iter().fold((i64::MAX, i64::MIN), |(low, high), &r| (low.min(r), high.max(r)))
 }
 
 pub(super) fn unary(op: UnaryOp, a: Interval) -> Interval {
@@ -61,11 +53,7 @@ pub(super) fn unary(op: UnaryOp, a: Interval) -> Interval {
 
 pub(super) fn binary(op: BinaryOp, a: Interval, b: Interval) -> Interval {
     use BinaryOp::*;
-    let b = if matches!(op, ShiftLeft | ShiftRight) {
-        meet(b, Interval::new(0, 31))
-    } else {
-        b
-    };
+    let b = if matches!(op, ShiftLeft | ShiftRight) { meet(b, Interval::new(0, 31)) } else { b };
     if is_empty(a) || is_empty(b) {
         return EMPTY;
     }
@@ -84,34 +72,20 @@ pub(super) fn binary(op: BinaryOp, a: Interval, b: Interval) -> Interval {
             _ => ends(Interval::ALL),
         },
         Divide if !b.contains(0) => corners(a, b, |a, b| a / b),
-        Divide => (
-            if a.low >= 0 && b.low >= 0 {
-                0
-            } else {
-                -magnitude(a)
-            },
-            magnitude(a),
-        ),
+        Divide => (if a.low >= 0 && b.low >= 0 { 0 } else { -magnitude(a) }, magnitude(a)),
         Remainder => {
             let most = magnitude(b) - 1;
-            (
-                i64::from(a.low.min(0)).max(-most),
-                i64::from(a.high.max(0)).min(most),
-            )
+            (i64::from(a.low.min(0)).max(-most), i64::from(a.high.max(0)).min(most))
         }
-        Power if a.low >= 0 && b.high >= 0 => (
-            0,
-            i64::from(a.high)
-                .saturating_pow(b.high.unsigned_abs())
-                .max(1),
-        ),
+        Power if a.low >= 0 && b.high >= 0 => {
+            (0, i64::from(a.high).saturating_pow(b.high.unsigned_abs()).max(1))
+        }
         BitAnd if a.low >= 0 && b.low >= 0 => (0, a.high.min(b.high).into()),
         BitAnd if a.low >= 0 => (0, a.high.into()),
         BitAnd if b.low >= 0 => (0, b.high.into()),
-        BitOr | BitXor if a.low >= 0 && b.low >= 0 => (
-            0,
-            (a.high.max(b.high) as u64 + 1).next_power_of_two() as i64 - 1,
-        ),
+        BitOr | BitXor if a.low >= 0 && b.low >= 0 => {
+            (0, (a.high.max(b.high) as u64 + 1).next_power_of_two() as i64 - 1)
+        }
         Power | BitAnd | BitOr | BitXor => ends(Interval::ALL),
         Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual => (0, 1),
     };
@@ -139,9 +113,7 @@ mod tests {
     fn every_valid_result_lies_in_the_interval() {
         let ends = [i32::MIN, -33, -3, -1, 0, 1, 2, 5, 31, 40, i32::MAX];
         let intervals = || {
-            let pairs = ends
-                .iter()
-                .flat_map(|&low| ends.map(|high| Interval::new(low, high)));
+            let pairs = ends.iter().flat_map(|&low| ends.map(|high| Interval::new(low, high)));
             pairs.filter(|&interval| !is_empty(interval))
         };
         let members = |a: Interval| ends.into_iter().filter(move |&value| a.contains(value));

@@ -86,16 +86,8 @@ impl<'n> Ranges<'n> {
                 }
                 growths[index] = growths[index].saturating_add(1);
                 if growths[index] > PATIENCE {
-                    new.low = if new.low < old.low {
-                        declared.low
-                    } else {
-                        new.low
-                    };
-                    new.high = if new.high > old.high {
-                        declared.high
-                    } else {
-                        new.high
-                    };
+                    new.low = if new.low < old.low { declared.low } else { new.low };
+                    new.high = if new.high > old.high { declared.high } else { new.high };
                 }
                 (self.slots[index], changed) = (new, true);
             }
@@ -110,14 +102,10 @@ impl<'n> Ranges<'n> {
     fn absorb(&mut self, effects: Effects) -> bool {
         let mut changed = false;
         for (known, found) in self.referenced.iter_mut().zip(effects.referenced) {
-            found
-                .into_iter()
-                .for_each(|address| changed |= known.insert(address));
+            found.into_iter().for_each(|address| changed |= known.insert(address));
         }
         for (known, found) in self.written_by.iter_mut().zip(effects.written_by) {
-            found
-                .into_iter()
-                .for_each(|slot| changed |= known.insert(slot));
+            found.into_iter().for_each(|slot| changed |= known.insert(slot));
         }
         self.clock_writes = effects.clock_writes;
         changed

@@ -42,21 +42,14 @@ impl<'r, 'n> Walk<'r, 'n> {
 
     /// A walk that is asked only for values.
     pub(super) fn probe(ranges: &'r Ranges<'n>) -> Self {
-        Self {
-            ranges,
-            effects: Effects::default(),
-            written: Vec::new(),
-            known: Vec::new(),
-        }
+        Self { ranges, effects: Effects::default(), written: Vec::new(), known: Vec::new() }
     }
 
     pub(super) fn network(mut self, observed: &[&Predicate]) -> Effects {
         let network = self.ranges.network;
         for function in &network.functions {
             self.statements(&function.body);
-            self.effects
-                .written_by
-                .push(std::mem::take(&mut self.written));
+            self.effects.written_by.push(std::mem::take(&mut self.written));
         }
         let mut owners = vec![None; network.slots.len()];
         for variable in &network.variables {
@@ -71,24 +64,16 @@ impl<'r, 'n> Walk<'r, 'n> {
                     self.value(&rate.value);
                 }
             }
-            process
-                .edges
-                .iter()
-                .for_each(|edge| self.edge(edge, id, &owners));
+            process.edges.iter().for_each(|edge| self.edge(edge, id, &owners));
         }
-        observed
-            .iter()
-            .for_each(|predicate| self.predicate(predicate));
+        observed.iter().for_each(|predicate| self.predicate(predicate));
         self.effects
     }
 
     fn edge(&mut self, edge: &Edge, process: ProcessId, owners: &[Option<ProcessId>]) {
         if self.guard(&edge.guard) {
             if let Sync::Send(channel) | Sync::Receive(channel) = &edge.sync {
-                channel
-                    .indices
-                    .iter()
-                    .for_each(|index| _ = self.value(&index.value));
+                channel.indices.iter().for_each(|index| _ = self.value(&index.value));
             }
             // Other processes' updates come between this guard and this update.
             if matches!(edge.sync, Sync::Receive(_) | Sync::Event(_)) {
@@ -115,10 +100,7 @@ impl<'r, 'n> Walk<'r, 'n> {
 
     fn constraint(&mut self, constraint: &ClockConstraint) {
         self.clocks(&constraint.clock);
-        constraint
-            .minus
-            .iter()
-            .for_each(|clock| _ = self.clocks(clock));
+        constraint.minus.iter().for_each(|clock| _ = self.clocks(clock));
         self.value(&constraint.bound);
     }
 
@@ -153,26 +135,19 @@ impl<'r, 'n> Walk<'r, 'n> {
             }
             _ => {
                 let value = self.value(test);
-                if truth {
-                    !is_empty(value) && value != exactly(0)
-                } else {
-                    value.contains(0)
-                }
+                if truth { !is_empty(value) && value != exactly(0) } else { value.contains(0) }
             }
         }
     }
 
     fn learn(&mut self, expr: &Expr, range: Interval) {
         if let Expr::Load(place) = expr {
-            self.known
-                .extend(place.as_fixed().map(|slot| Some((slot.index(), range))));
+            self.known.extend(place.as_fixed().map(|slot| Some((slot.index(), range))));
         }
     }
 
     fn forget(&mut self, overwritten: impl Fn(usize) -> bool) {
-        self.known
-            .iter_mut()
-            .for_each(|entry| _ = entry.take_if(|(slot, _)| overwritten(*slot)));
+        self.known.iter_mut().for_each(|entry| _ = entry.take_if(|(slot, _)| overwritten(*slot)));
     }
 
     /// Runs `governed` if `test` can be `truth`, knowing that it is.
@@ -200,49 +175,29 @@ impl<'r, 'n> Walk<'r, 'n> {
     }
 
     fn statements(&mut self, statements: &[Statement]) {
-        statements
-            .iter()
-            .for_each(|statement| self.statement(statement));
+        statements.iter().for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, statement: &Statement) {
         match statement {
             Statement::Eval(expr) | Statement::Assert(expr, _) => _ = self.value(expr),
-            Statement::Copy {
-                target,
-                source,
-                len,
-                ..
-            } => {
+            Statement::Copy { target, source, len, .. } => {
                 let targets = self.slots(target);
                 self.copy(&targets, source, *len);
             }
             Statement::SetClock(set) => {
                 let clocks = self.clocks(&set.clock);
-                let from = set
-                    .from
-                    .as_ref()
-                    .map_or(Vec::new(), |from| self.clocks(from));
+                let from = set.from.as_ref().map_or(Vec::new(), |from| self.clocks(from));
                 let offset = meet(self.value(&set.value), Interval::new(0, i32::MAX));
                 if !is_empty(offset) {
-                    self.effects.clock_writes.push(ClockWrite {
-                        clocks,
-                        from,
-                        offset,
-                    });
+                    self.effects.clock_writes.push(ClockWrite { clocks, from, offset });
                 }
             }
             Statement::If(test, then, otherwise) => {
                 self.under(test, true, |walk| walk.statements(then));
                 self.under(test, false, |walk| walk.statements(otherwise));
             }
-            Statement::Loop {
-                condition,
-                skip_first_test,
-                body,
-                step,
-                ..
-            } => self.repeat(|walk| {
+            Statement::Loop { condition, skip_first_test, body, step, .. } => self.repeat(|walk| {
                 let round =
                     |walk: &mut Self| body.iter().chain(step).for_each(|s| walk.statement(s));
                 if *skip_first_test {
@@ -252,9 +207,7 @@ impl<'r, 'n> Walk<'r, 'n> {
                     walk.under(condition, true, round);
                 }
             }),
-            Statement::ForEach {
-                slot, range, body, ..
-            } => {
+            Statement::ForEach { slot, range, body, .. } => {
                 self.store(slot.index(), *range);
                 self.repeat(|walk| walk.statements(body));
             }
@@ -318,18 +271,9 @@ impl<'r, 'n> Walk<'r, 'n> {
         let operand = self.value(&assignment.value);
         targets.into_iter().fold(EMPTY, |result, slot| {
             let old = self.load(slot);
-            let new = assignment
-                .op
-                .map_or(operand, |op| arithmetic::binary(op, old, operand));
+            let new = assignment.op.map_or(operand, |op| arithmetic::binary(op, old, operand));
             self.store(slot, new);
-            join(
-                result,
-                if assignment.yields == tockwise_ir::Yield::Old {
-                    old
-                } else {
-                    new
-                },
-            )
+            join(result, if assignment.yields == tockwise_ir::Yield::Old { old } else { new })
         })
     }
 
@@ -349,36 +293,26 @@ impl<'r, 'n> Walk<'r, 'n> {
         self.forget(|slot| written.contains(&slot));
         self.written.extend(written);
         self.effects.steps += written.len() as u64;
-        function
-            .result
-            .map_or(exactly(0), |slot| self.load(slot.index()))
+        function.result.map_or(exactly(0), |slot| self.load(slot.index()))
     }
 
     fn copy(&mut self, targets: &[usize], source: &Place<SlotId>, len: u32) {
         let sources = self.slots(source);
         for offset in 0..len as usize {
             let value = self.load_any(&sources, offset);
-            targets
-                .iter()
-                .for_each(|target| self.store(target + offset, value));
+            targets.iter().for_each(|target| self.store(target + offset, value));
         }
     }
 
     fn load(&self, slot: usize) -> Interval {
-        let facts = self
-            .known
-            .iter()
-            .flatten()
-            .filter(|(known, _)| *known == slot);
+        let facts = self.known.iter().flatten().filter(|(known, _)| *known == slot);
         let range = self.ranges.slots.get(slot).copied().unwrap_or(EMPTY);
         facts.fold(range, |range, &(_, fact)| meet(range, fact))
     }
 
     fn load_any(&mut self, slots: &[usize], offset: usize) -> Interval {
         self.effects.steps += slots.len() as u64;
-        slots
-            .iter()
-            .fold(EMPTY, |hull, slot| join(hull, self.load(slot + offset)))
+        slots.iter().fold(EMPTY, |hull, slot| join(hull, self.load(slot + offset)))
     }
 
     fn store(&mut self, slot: usize, value: Interval) {
@@ -396,9 +330,7 @@ impl<'r, 'n> Walk<'r, 'n> {
     fn address<I: Id>(&mut self, place: &Place<I>, table: usize) -> Interval {
         let addresses = self.candidates(place, table);
         self.effects.referenced[table].extend(&addresses);
-        addresses
-            .into_iter()
-            .fold(EMPTY, |hull, address| join(hull, exactly(address as i32)))
+        addresses.into_iter().fold(EMPTY, |hull, address| join(hull, exactly(address as i32)))
     }
 
     fn slots(&mut self, place: &Place<SlotId>) -> Vec<usize> {
@@ -406,10 +338,7 @@ impl<'r, 'n> Walk<'r, 'n> {
     }
 
     pub(super) fn clocks(&mut self, place: &Place<ClockId>) -> Vec<ClockId> {
-        self.candidates(place, CLOCKS)
-            .into_iter()
-            .map(ClockId::new)
-            .collect()
+        self.candidates(place, CLOCKS).into_iter().map(ClockId::new).collect()
     }
 
     /// The numbers that `place` can name in one of the two tables.
@@ -420,15 +349,10 @@ impl<'r, 'n> Walk<'r, 'n> {
             Base::Fixed(id) => vec![id.index()],
             Base::Computed(address, offset) => {
                 let range = meet(self.value(address), Interval::new(0, i32::MAX));
-                let end = if is_empty(range) {
-                    range.low as usize
-                } else {
-                    range.high as usize + 1
-                };
+                let end =
+                    if is_empty(range) { range.low as usize } else { range.high as usize + 1 };
                 let referenced = self.ranges.referenced[table].range(range.low as usize..end);
-                referenced
-                    .map(|address| address + *offset as usize)
-                    .collect()
+                referenced.map(|address| address + *offset as usize).collect()
             }
         };
         for index in &place.indices {
@@ -446,9 +370,9 @@ impl<'r, 'n> Walk<'r, 'n> {
                 {
                     (least + step(first)..size.min(most + step(last) + 1)).collect()
                 }
-                _ => values
-                    .flat_map(|value| found.iter().map(move |at| at + step(value)))
-                    .collect(),
+                _ => {
+                    values.flat_map(|value| found.iter().map(move |at| at + step(value))).collect()
+                }
             };
             found.sort_unstable();
             found.dedup();

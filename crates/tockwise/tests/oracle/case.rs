@@ -123,10 +123,8 @@ impl Case {
             Language::Uppaal => Format::UppaalText,
             Language::TChecker => Format::TChecker,
         };
-        let unit = (self.stretch != 1).then(|| Definition {
-            name: "T".to_owned(),
-            value: self.stretch.to_string(),
-        });
+        let unit = (self.stretch != 1)
+            .then(|| Definition { name: "T".to_owned(), value: self.stretch.to_string() });
         Model::parse("model", self.model.to_string(), format, unit.as_slice()).unwrap()
     }
 
@@ -145,10 +143,7 @@ impl Case {
 
     fn failure(&self, trial: &Trial, number: usize, objection: String) -> Box<Failure> {
         Box::new(Failure {
-            case: Self {
-                trials: vec![trial.clone()],
-                ..self.clone()
-            },
+            case: Self { trials: vec![trial.clone()], ..self.clone() },
             query: self.queries[number].clone(),
             objection,
         })

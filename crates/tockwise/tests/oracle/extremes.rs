@@ -20,11 +20,7 @@ fn whole_parts(graph: &Graph, clocks: usize) -> Digraph {
             }
             if let Some(later) = node.later.filter(|&later| forgotten(later)) {
                 let passes = graph.nodes[later].clocks[clock] % scale.unit == 0;
-                walks.add(
-                    region * clocks + clock,
-                    later * clocks + clock,
-                    passes.into(),
-                );
+                walks.add(region * clocks + clock, later * clocks + clock, passes.into());
             }
             for jump in node.moves.iter().filter(|jump| forgotten(jump.target)) {
                 let mut origins = std::iter::once(clock).chain(0..clocks);

@@ -52,10 +52,7 @@ pub struct Numbering<T> {
 
 impl<T: Clone + Eq + std::hash::Hash> Numbering<T> {
     pub fn new() -> Self {
-        Self {
-            numbers: HashMap::new(),
-            met: Vec::new(),
-        }
+        Self { numbers: HashMap::new(), met: Vec::new() }
     }
 
     pub fn number(&mut self, thing: T) -> usize {
@@ -98,12 +95,7 @@ impl<'a> Graph<'a> {
         let scale = self.scale;
         let state = scale.state(&region);
         let moves = self.interpreter.moves(&state).unwrap();
-        let movers = |it: &Move| {
-            it.edges
-                .iter()
-                .map(|at| 1 << at.process.index())
-                .sum::<u64>()
-        };
+        let movers = |it: &Move| it.edges.iter().map(|at| 1 << at.process.index()).sum::<u64>();
         let after = |steps| self.interpreter.delay(&state, scale.time(steps)).ok();
         let fractions = region.clocks.iter().map(|clock| clock % scale.unit);
         let to_next_region = match fractions.clone().min() {

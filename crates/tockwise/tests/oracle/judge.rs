@@ -27,10 +27,7 @@ impl Question<'_> {
         }
         if !self.admits(answer) {
             let (verdict, extremes) = (&answer.verdict, &answer.extremes);
-            return Some(format!(
-                "got {verdict:?} {extremes:?}, but {:?}",
-                self.truth
-            ));
+            return Some(format!("got {verdict:?} {extremes:?}, but {:?}", self.truth));
         }
         if !self.truth.witnessed
             || !matches!(answer.verdict, Verdict::Satisfied | Verdict::Violated)
@@ -67,12 +64,7 @@ impl Question<'_> {
             }
             _ => extreme,
         };
-        measure
-            .quantities
-            .iter()
-            .zip(&self.truth.extremes)
-            .map(stretch)
-            .collect()
+        measure.quantities.iter().zip(&self.truth.extremes).map(stretch).collect()
     }
 
     fn admits(&self, answer: &Answer<Run>) -> bool {

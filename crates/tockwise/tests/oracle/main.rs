@@ -56,18 +56,11 @@ fn compare(family: Family, seeds: Range<u64>) {
 
 /// Agreement would say little if the models were passed over, or all gave one answer.
 fn assert_varied(verdicts: &[(usize, Verdict)]) {
-    let count = |query, verdict| {
-        verdicts
-            .iter()
-            .filter(|it| it.0 == query && it.1 == verdict)
-            .count()
-    };
+    let count =
+        |query, verdict| verdicts.iter().filter(|it| it.0 == query && it.1 == verdict).count();
     for query in 0..queries::DECIDED {
         let counts = [Verdict::Satisfied, Verdict::Violated].map(|verdict| count(query, verdict));
-        assert!(
-            counts.iter().all(|&it| it >= 10),
-            "query {query}: {counts:?}"
-        );
+        assert!(counts.iter().all(|&it| it >= 10), "query {query}: {counts:?}");
     }
     assert!(verdicts.iter().any(|it| matches!(it.1, Verdict::Error(_))));
 }

@@ -42,12 +42,7 @@ pub fn model(terms: &mut Terms) -> Sketch {
         Language::Uppaal => uppaal_frame(terms, count, &labels),
         Language::TChecker => tchecker_frame(terms, count),
     };
-    Sketch {
-        language: terms.language,
-        head,
-        processes,
-        tail,
-    }
+    Sketch { language: terms.language, head, processes, tail }
 }
 
 fn location(terms: &mut Terms, number: usize, hurried: bool) -> Location {
@@ -134,11 +129,7 @@ fn tchecker_frame(terms: &mut Terms, count: usize) -> (String, String) {
         terms.rng.shuffle(&mut participants);
         tail += "sync";
         for n in &participants[..terms.rng.usize(2..=count)] {
-            tail += &format!(
-                ":P{n}@{}{}",
-                terms.pick(&EVENTS),
-                terms.pick(&["", "", "?"])
-            );
+            tail += &format!(":P{n}@{}{}", terms.pick(&EVENTS), terms.pick(&["", "", "?"]));
         }
         tail += "\n";
     }

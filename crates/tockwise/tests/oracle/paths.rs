@@ -71,11 +71,7 @@ impl Paths {
             }
             steps
         };
-        Self {
-            phases,
-            everyone,
-            steps: (0..graph.nodes.len() * phases).map(steps).collect(),
-        }
+        Self { phases, everyone, steps: (0..graph.nodes.len() * phases).map(steps).collect() }
     }
 
     /// The marks that a path which counts meets again and again.

@@ -60,10 +60,7 @@ impl Asker<'_> {
         }
         let (left, right) = (self.predicate(depth - 1), self.predicate(depth - 1));
         let operator = self.terms.pick(&["&&", "&&", "||", "||", "imply"]);
-        format!(
-            "{}({left} {operator} {right})",
-            self.terms.pick(&["", "", "!"])
-        )
+        format!("{}({left} {operator} {right})", self.terms.pick(&["", "", "!"]))
     }
 
     fn formula(&mut self, depth: u32) -> String {

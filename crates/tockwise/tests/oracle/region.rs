@@ -79,11 +79,7 @@ impl Scale {
             *clock += 2 * fractions.partition_point(|&it| it <= fraction) as i64 - fraction;
         }
         self.close_gaps(&mut clocks);
-        Region {
-            locations: state.locations,
-            values: state.values,
-            clocks,
-        }
+        Region { locations: state.locations, values: state.values, clocks }
     }
 
     /// Lowers each clock by as many whole units as no test would notice.

@@ -64,10 +64,7 @@ impl Process {
             let guard = list("guard ", &it.guard, " && ", "; ");
             let sync = list("sync ", &it.sync, "", "; ");
             let update = list("assign ", &it.update, ", ", "; ");
-            format!(
-                "l{} -> l{} {{ {guard}{sync}{update}}}",
-                it.source, it.target
-            )
+            format!("l{} -> l{} {{ {guard}{sync}{update}}}", it.source, it.target)
         };
         let edges: Vec<_> = self.edges.iter().map(edge).collect();
         let edges = list("  trans\n    ", &edges, ",\n    ", ";\n");

@@ -75,15 +75,7 @@ impl Terms {
             meta: uppaal && one_in(5),
             faults: one_in(7),
         };
-        Self {
-            rng,
-            family,
-            language,
-            features,
-            clocks,
-            favourite: 0,
-            horizon: Horizon::default(),
-        }
+        Self { rng, family, language, features, clocks, favourite: 0, horizon: Horizon::default() }
     }
 
     pub fn one_in(&mut self, n: u32) -> bool {
@@ -224,11 +216,7 @@ impl Terms {
     fn reset(&mut self) -> String {
         let features = self.features;
         if features.shifts && self.one_in(3) {
-            return format!(
-                "x[0] = x[{}] + {}",
-                self.rng.usize(..self.clocks),
-                self.time(1)
-            );
+            return format!("x[0] = x[{}] + {}", self.rng.usize(..self.clocks), self.time(1));
         }
         if features.copies && !features.shifts && self.one_in(3) {
             let (target, source) = self.two_clocks();

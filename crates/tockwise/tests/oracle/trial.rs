@@ -22,20 +22,12 @@ pub struct Trial {
 
 impl Trial {
     pub fn plain() -> Self {
-        Self {
-            settings: Settings::default(),
-            together: false,
-        }
+        Self { settings: Settings::default(), together: false }
     }
 
     pub fn random(terms: &mut Terms) -> Self {
         let shuffled = Order::Random(terms.rng.u64(..));
-        let orders = [
-            Order::Topological,
-            Order::BreadthFirst,
-            Order::DepthFirst,
-            shuffled,
-        ];
+        let orders = [Order::Topological, Order::BreadthFirst, Order::DepthFirst, shuffled];
         let settings = Settings {
             threads: NonZeroUsize::new(terms.rng.usize(1..=3)).unwrap(),
             reductions: !terms.one_in(3),
@@ -56,20 +48,14 @@ impl Trial {
             },
             ..Settings::default()
         };
-        Self {
-            settings,
-            together: !terms.one_in(3),
-        }
+        Self { settings, together: !terms.one_in(3) }
     }
 
     /// The outcome of each query, or what went wrong instead.
     pub fn outcomes(&self, model: &Model, queries: &[Query]) -> Vec<Result<Outcome, &'static str>> {
         let check = |queries: &[Query]| {
             let deadline = Instant::now() + PATIENCE;
-            let settings = Settings {
-                deadline: Some(deadline),
-                ..self.settings.clone()
-            };
+            let settings = Settings { deadline: Some(deadline), ..self.settings.clone() };
             let check = || model.check(queries, &settings, &Monitor::default());
             match catch_unwind(AssertUnwindSafe(check)) {
                 Err(_) => vec![Err("the engine panics"); queries.len()],

@@ -57,11 +57,7 @@ impl<'a> Oracle<'a> {
             Query::Ltl(_, buchi) => self.accepted(buchi, runs),
             Query::Extremes(measure) => return self.measure(measure, runs),
         };
-        Truth {
-            witnessed,
-            fault,
-            extremes: Vec::new(),
-        }
+        Truth { witnessed, fault, extremes: Vec::new() }
     }
 
     /// The fewest moves to a state that satisfies `goal`.
@@ -84,11 +80,7 @@ impl<'a> Oracle<'a> {
     }
 
     fn paths(&self, runs: Runs) -> &Paths {
-        if runs.non_zeno {
-            &self.timed
-        } else {
-            &self.untimed
-        }
+        if runs.non_zeno { &self.timed } else { &self.untimed }
     }
 
     fn counts(&self, region: usize, runs: Runs) -> bool {

@@ -15,10 +15,7 @@ pub struct Overrides<'a> {
 
 impl<'a> Overrides<'a> {
     pub fn new(definitions: &'a [Definition]) -> Self {
-        Self {
-            definitions,
-            constants: RefCell::default(),
-        }
+        Self { definitions, constants: RefCell::default() }
     }
 
     /// The last value given for the constant `name`, of `template` if it is local to one.
@@ -28,10 +25,7 @@ impl<'a> Overrides<'a> {
         }
         let name =
             template.map_or_else(|| name.to_owned(), |template| format!("{template}.{name}"));
-        let definition = self
-            .definitions
-            .iter()
-            .rfind(|definition| definition.name == name);
+        let definition = self.definitions.iter().rfind(|definition| definition.name == name);
         self.constants.borrow_mut().insert(name);
         number(&definition?.value)
     }
@@ -41,11 +35,9 @@ impl<'a> Overrides<'a> {
         let constants = self.constants.borrow();
         let fault = |Definition { name, value }: &Definition| {
             let (message, help) = if !constants.contains(name) {
-                let local = constants.iter().find(|known| {
-                    known
-                        .split_once('.')
-                        .is_some_and(|(_, local)| local == name)
-                });
+                let local = constants
+                    .iter()
+                    .find(|known| known.split_once('.').is_some_and(|(_, local)| local == name));
                 let help = local.map(|known| format!("did you mean `{known}`?"));
                 (
                     format!("the model has no integer or boolean constant `{name}`"),
@@ -67,7 +59,5 @@ impl<'a> Overrides<'a> {
 
 fn number(text: &str) -> Option<i32> {
     let text = text.trim();
-    text.parse()
-        .ok()
-        .or_else(|| text.parse::<bool>().ok().map(i32::from))
+    text.parse().ok().or_else(|| text.parse::<bool>().ok().map(i32::from))
 }

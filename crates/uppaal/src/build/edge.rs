@@ -16,15 +16,8 @@ const MAX_SELECTIONS: u64 = 1_000_000;
 
 /// The edges that can be enabled, their source and target yet to be filled in.
 pub fn expand(lower: &mut Lowerer, template: &Template, written: &ast::Edge) -> Lowered<Vec<Edge>> {
-    let mut expansion = Expansion {
-        template,
-        written,
-        values: Vec::new(),
-        edges: Vec::new(),
-    };
-    lower.within(expansion.context("select"), |lower| {
-        expansion.select(lower, 1)
-    })?;
+    let mut expansion = Expansion { template, written, values: Vec::new(), edges: Vec::new() };
+    lower.within(expansion.context("select"), |lower| expansion.select(lower, 1))?;
     Ok(expansion.edges)
 }
 
@@ -78,12 +71,8 @@ impl<'a> Expansion<'a> {
             Some(guard) => lower.constraints(&guard.parts, &guard.source, Role::Guard),
             None => Ok(Constraints::default()),
         });
-        let syncs = lower.within(self.context("synchronisation"), |lower| {
-            syncs(lower, written)
-        });
-        let update = lower.within(self.context("update"), |lower| {
-            effects(lower, &written.update)
-        });
+        let syncs = lower.within(self.context("synchronisation"), |lower| syncs(lower, written));
+        let update = lower.within(self.context("update"), |lower| effects(lower, &written.update));
         let (guard, syncs, update) = (guard?, syncs?, update?);
         if guard.never_hold() {
             return Ok(());
@@ -113,30 +102,18 @@ fn syncs(lower: &mut Lowerer, written: &ast::Edge) -> Lowered<Vec<(Guard, Sync)>
     let Some(sync) = &written.sync else {
         return Ok(vec![(Guard::new(), Sync::Internal)]);
     };
-    let direction = if sync.sends {
-        Sync::Send
-    } else {
-        Sync::Receive
-    };
+    let direction = if sync.sends { Sync::Send } else { Sync::Receive };
     let channels = lower.channels(&sync.channel, &sync.source)?;
-    Ok(channels
-        .into_iter()
-        .map(|(chosen, channel)| (chosen, direction(channel)))
-        .collect())
+    Ok(channels.into_iter().map(|(chosen, channel)| (chosen, direction(channel))).collect())
 }
 
 pub fn check_urgency(lower: &mut Lowerer, edge: &Edge) {
     if let Sync::Send(channel) | Sync::Receive(channel) = &edge.sync
         && let Base::Fixed(first) = channel.base
         && lower.network.channels[first].urgent
-        && let Some(timed) = edge
-            .guard
-            .iter()
-            .find(|conjunct| matches!(conjunct.test, Test::Clock(_)))
+        && let Some(timed) =
+            edge.guard.iter().find(|conjunct| matches!(conjunct.test, Test::Clock(_)))
     {
-        lower.refuse(
-            timed.span,
-            "a clock guard on an edge with an urgent channel",
-        );
+        lower.refuse(timed.span, "a clock guard on an edge with an urgent channel");
     }
 }

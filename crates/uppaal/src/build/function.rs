@@ -17,24 +17,14 @@ const AUTOMATIC: [&str; 2] = ["__ON_CONSTRUCT__", "__ON_BEGIN__"];
 
 pub fn declare(lower: &mut Lowerer, owner: &Owner, function: &ast::Function) {
     let name = &function.name;
-    let signature = lower.within(
-        || context::function(&name.text),
-        |lower| define(lower, owner, function),
-    );
+    let signature =
+        lower.within(|| context::function(&name.text), |lower| define(lower, owner, function));
     if AUTOMATIC.contains(&name.text.as_str())
-        && signature
-            .as_ref()
-            .is_ok_and(|signature| signature.effects.writes_state)
+        && signature.as_ref().is_ok_and(|signature| signature.effects.writes_state)
     {
-        lower.refuse(
-            name.span,
-            format_args!("setting variables in `{}`", name.text),
-        );
+        lower.refuse(name.span, format_args!("setting variables in `{}`", name.text));
     }
-    lower.declare(
-        name,
-        signature.map(|signature| Symbol::Function(Arc::new(signature))),
-    );
+    lower.declare(name, signature.map(|signature| Symbol::Function(Arc::new(signature))));
 }
 
 /// The type of a parameter of a function or template.
@@ -47,40 +37,23 @@ pub fn parameter_type(
     let declared = lower.declared_type(&base, &parameter.declarator)?;
     if declared.ty.has_identity() && !parameter.by_reference && !may_share {
         let name = &parameter.declarator.name;
-        let error = Diagnostic::error(
-            name.span,
-            "clocks and channels can be passed only by reference",
-        );
+        let error =
+            Diagnostic::error(name.span, "clocks and channels can be passed only by reference");
         return Err(lower.report(error.with_help(format!("write `&{}`", name.text))));
     }
     Ok(declared)
 }
 
 fn define(lower: &mut Lowerer, owner: &Owner, function: &ast::Function) -> Lowered<Signature> {
-    let (name, span) = (
-        format!("{}{}", owner.prefix, function.name.text),
-        function.name.span,
-    );
+    let (name, span) = (format!("{}{}", owner.prefix, function.name.text), function.name.span);
     let ty = lower.type_spec(&function.result)?.ty;
     if ty.has_identity() {
-        return lower.error(
-            function.result.span,
-            "a function cannot return clocks or channels",
-        );
+        return lower.error(function.result.span, "a function cannot return clocks or channels");
     }
     let first_result = (ty.size().slots > 0).then_some(lower.next_slot());
-    let home = Home {
-        name: &format!("{name}()"),
-        owner: owner.process,
-        span,
-    };
+    let home = Home { name: &format!("{name}()"), owner: owner.process, span };
     let result = lower.allocate(home, &ty, Storage::Scratch)?;
-    let mut body = Body {
-        function: &name,
-        owner: owner.process,
-        result: &result,
-        loops: 0,
-    };
+    let mut body = Body { function: &name, owner: owner.process, result: &result, loops: 0 };
     let mut parameters = Vec::new();
     let mut walk = |lower: &mut Lowerer| {
         let formals = function.parameters.iter().enumerate();
@@ -91,9 +64,7 @@ fn define(lower: &mut Lowerer, owner: &Owner, function: &ast::Function) -> Lower
         Ok((formals?, statements?))
     };
     let (lowered, effects) = lower.in_function(|lower| {
-        lower.with_name(&function.name, Symbol::Unfinished, |lower| {
-            lower.in_block(&mut walk).0
-        })
+        lower.with_name(&function.name, Symbol::Unfinished, |lower| lower.in_block(&mut walk).0)
     });
     let (formals, body) = lowered?;
     let id = FunctionId::new(lower.network.functions.len());
@@ -104,12 +75,7 @@ fn define(lower: &mut Lowerer, owner: &Owner, function: &ast::Function) -> Lower
         body,
         span,
     });
-    Ok(Signature {
-        id,
-        formals,
-        result,
-        effects,
-    })
+    Ok(Signature { id, formals, result, effects })
 }
 
 fn declare_formal(
@@ -120,25 +86,13 @@ fn declare_formal(
     parameters: &mut Vec<ir::Parameter>,
 ) -> Lowered<Formal> {
     let name = &parameter.declarator.name;
-    let home = Home {
-        name: &body.full_name(name),
-        owner: body.owner,
-        span: name.span,
-    };
+    let home = Home { name: &body.full_name(name), owner: body.owner, span: name.span };
     let made = parameter_type(lower, parameter, false).and_then(|declared| {
-        lower.formal(
-            home,
-            &declared,
-            parameter.by_reference,
-            position,
-            parameters,
-        )
+        lower.formal(home, &declared, parameter.by_reference, position, parameters)
     });
     lower.declare(
         name,
-        made.as_ref()
-            .map(|(_, object)| Symbol::Object(object.clone()))
-            .map_err(|&failed| failed),
+        made.as_ref().map(|(_, object)| Symbol::Object(object.clone())).map_err(|&failed| failed),
     );
     Ok(made?.0)
 }

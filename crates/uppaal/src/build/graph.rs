@@ -54,32 +54,23 @@ impl Graph {
                 .copied()
                 .ok_or_else(|| lower.report(unknown_location(key, &template.locations)))
         };
-        let initial = template
-            .initial
-            .as_ref()
-            .map(|key| match find(lower, key)? {
-                Node::Location(location) => Ok(location),
-                Node::Branchpoint(_) => {
-                    lower.error(key.span, "a process cannot start at a branchpoint")
-                }
-            });
+        let initial = template.initial.as_ref().map(|key| match find(lower, key)? {
+            Node::Location(location) => Ok(location),
+            Node::Branchpoint(_) => {
+                lower.error(key.span, "a process cannot start at a branchpoint")
+            }
+        });
         let ends = all(template.edges.iter().map(|edge| {
             let (source, target) = (find(lower, &edge.source), find(lower, &edge.target));
             Ok([source?, target?])
         }));
-        Ok(Self {
-            names: names(template),
-            initial: initial.transpose()?,
-            ends: ends?,
-        })
+        Ok(Self { names: names(template), initial: initial.transpose()?, ends: ends? })
     }
 }
 
 fn names(template: &Template) -> Vec<String> {
-    let given = template
-        .locations
-        .iter()
-        .filter_map(|location| Some(location.name.as_ref()?.text.clone()));
+    let given =
+        template.locations.iter().filter_map(|location| Some(location.name.as_ref()?.text.clone()));
     let mut taken: HashSet<String> = given.collect();
     let names = template.locations.iter().map(|location| {
         let mut name = location.title();

@@ -47,10 +47,8 @@ pub fn parts<'i>(
         }
         ty => return lower.mismatch(ty, "a list", span),
     };
-    let nested = all(targets
-        .into_iter()
-        .zip(items)
-        .map(|(target, (_, item))| parts(lower, target, item)))?;
+    let nested =
+        all(targets.into_iter().zip(items).map(|(target, (_, item))| parts(lower, target, item)))?;
     Ok(nested.into_iter().flatten().collect())
 }
 
@@ -80,10 +78,7 @@ fn field_positions(
             Some(true) => {
                 return lower.error(
                     span,
-                    format!(
-                        "this gives the field `{}` two values",
-                        record.fields[position].name
-                    ),
+                    format!("this gives the field `{}` two values", record.fields[position].name),
                 );
             }
             Some(seen) => *seen = true,

@@ -75,13 +75,7 @@ impl<'a> Builder<'a> {
     ) {
         let horizon = lower.scope.count();
         let symbol = body.map(|body| {
-            self.blueprints.push(Blueprint {
-                name,
-                parameters,
-                horizon,
-                body,
-                used: false,
-            });
+            self.blueprints.push(Blueprint { name, parameters, horizon, body, used: false });
             Symbol::Template(self.blueprints.len() - 1)
         });
         lower.declare(name, symbol);
@@ -107,37 +101,26 @@ impl<'a> Builder<'a> {
             if !self.blueprints[number].used {
                 let name = self.blueprints[number].name;
                 lower.on_trial(|lower| {
-                    self.instantiate(lower, number, None, name.text.clone(), 0)
-                        .ok()
+                    self.instantiate(lower, number, None, name.text.clone(), 0).ok()
                 });
             }
         }
         for (name, symbol) in made {
-            lower
-                .scope
-                .set(&name.text, symbol.unwrap_or(Symbol::Invalid));
+            lower.scope.set(&name.text, symbol.unwrap_or(Symbol::Invalid));
         }
     }
 
     /// Makes one process for each combination of values of the free parameters.
     fn processes(&mut self, lower: &mut Lowerer, name: &Name, priority: i32) -> Lowered<Symbol> {
         let number = blueprint(lower, name)?;
-        let Blueprint {
-            parameters,
-            horizon,
-            ..
-        } = self.blueprints[number];
+        let Blueprint { parameters, horizon, .. } = self.blueprints[number];
         let free = lower
             .in_block_at(horizon, |lower| {
-                all(parameters
-                    .iter()
-                    .map(|parameter| free_parameter(lower, parameter, name)))
+                all(parameters.iter().map(|parameter| free_parameter(lower, parameter, name)))
             })
             .0?;
         let ranges: Vec<Interval> = free.iter().map(|(_, range)| *range).collect();
-        let count = ranges
-            .iter()
-            .fold(1, |count: u64, range| count.saturating_mul(range.count()));
+        let count = ranges.iter().fold(1, |count: u64, range| count.saturating_mul(range.count()));
         if count.saturating_add(lower.network.processes.len() as u64) > MAX_PROCESSES {
             return lower.error(
                 name.span,
@@ -179,12 +162,7 @@ impl<'a> Builder<'a> {
         loop {
             lower.spend(1, span)?;
             self.blueprints[number].used = true;
-            let Blueprint {
-                parameters,
-                horizon,
-                body,
-                ..
-            } = self.blueprints[number].clone();
+            let Blueprint { parameters, horizon, body, .. } = self.blueprints[number].clone();
             let mut owner = Owner {
                 overrides: &self.overrides,
                 process: Some(id),
@@ -216,12 +194,7 @@ impl<'a> Builder<'a> {
                         || context::template(&template.name.text),
                         |lower| lower.in_block_at(horizon, build),
                     );
-                    let process = tockwise_ir::Process {
-                        name,
-                        priority,
-                        span,
-                        ..process?
-                    };
+                    let process = tockwise_ir::Process { name, priority, span, ..process? };
                     let members = Members::new(id, &process, locals);
                     lower.network.processes.push(process);
                     return Ok(members);
@@ -273,18 +246,14 @@ fn share(
         (Value::Object(clock), Type::Ignored(_)) if matches!(clock.ty, Type::Clock) => clock,
         (argument, ty) => lower.variable(argument, ty, span)?,
     };
-    Ok(Symbol::Object(
-        lower.settle(object, span)?.read_only_if(declared.constant),
-    ))
+    Ok(Symbol::Object(lower.settle(object, span)?.read_only_if(declared.constant)))
 }
 
 fn blueprint(lower: &mut Lowerer, name: &Name) -> Lowered<usize> {
     match lower.lookup(name, "template")? {
         Symbol::Template(number) => Ok(number),
-        _ => lower.error(
-            name.span,
-            format!("`{}` is not a template or an instance of one", name.text),
-        ),
+        _ => lower
+            .error(name.span, format!("`{}` is not a template or an instance of one", name.text)),
     }
 }
 
@@ -324,21 +293,11 @@ fn process_name(template: &str, values: &[i32]) -> String {
 
 /// Each way to take one value from every range, the last changing fastest.
 fn combinations(ranges: &[Interval]) -> impl Iterator<Item = Vec<i32>> {
-    let first = ranges
-        .iter()
-        .map(|range| range.values().next())
-        .collect::<Option<Vec<i32>>>();
+    let first = ranges.iter().map(|range| range.values().next()).collect::<Option<Vec<i32>>>();
     std::iter::successors(first, move |values| {
         let rising =
             (0..values.len()).rfind(|&position| values[position] < ranges[position].high)?;
         let lows = ranges[rising + 1..].iter().map(|range| range.low);
-        Some(
-            values[..rising]
-                .iter()
-                .copied()
-                .chain([values[rising] + 1])
-                .chain(lows)
-                .collect(),
-        )
+        Some(values[..rising].iter().copied().chain([values[rising] + 1]).chain(lows).collect())
     })
 }

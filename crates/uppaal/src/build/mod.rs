@@ -59,24 +59,12 @@ pub fn model(
     if has_errors(&diagnostics) {
         return Err(diagnostics);
     }
-    let queries = document
-        .queries
-        .iter()
-        .filter(|query| !query.text.is_empty())
-        .cloned()
-        .collect();
-    Ok(Model {
-        network,
-        scope,
-        queries,
-        diagnostics,
-    })
+    let queries = document.queries.iter().filter(|query| !query.text.is_empty()).cloned().collect();
+    Ok(Model { network, scope, queries, diagnostics })
 }
 
 fn has_errors(diagnostics: &[Diagnostic]) -> bool {
-    diagnostics
-        .iter()
-        .any(|diagnostic| diagnostic.severity == Severity::Error)
+    diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
 }
 
 struct Builder<'a> {
@@ -103,10 +91,7 @@ impl<'a> Builder<'a> {
         if let Some(priorities) = &self.priorities {
             priorities.apply(lower.network);
         }
-        let progress = all(system
-            .progress
-            .iter()
-            .map(|measure| progress(lower, measure)));
+        let progress = all(system.progress.iter().map(|measure| progress(lower, measure)));
         lower.network.progress = progress.unwrap_or_default();
     }
 
@@ -116,11 +101,7 @@ impl<'a> Builder<'a> {
             Declaration::Template(template) => self.note_template(lower, template),
             Declaration::Instance(instance) => self.note_instance(lower, instance),
             Declaration::ChannelPriority(levels, span) => {
-                if self
-                    .priorities
-                    .replace(Priorities::new(lower, levels))
-                    .is_some()
-                {
+                if self.priorities.replace(Priorities::new(lower, levels)).is_some() {
                     lower.refuse(*span, "a second `chan priority`");
                 }
             }
@@ -132,9 +113,7 @@ impl<'a> Builder<'a> {
             }
             Declaration::Foreign(names, what) => {
                 lower.refuse(names[0].span, what);
-                names
-                    .iter()
-                    .for_each(|name| lower.declare(name, Ok(Symbol::Opaque(what))));
+                names.iter().for_each(|name| lower.declare(name, Ok(Symbol::Opaque(what))));
             }
         }
     }
@@ -142,9 +121,8 @@ impl<'a> Builder<'a> {
 
 /// A measure, perhaps after the guard without which it counts as 0.
 fn progress(lower: &mut Lowerer, parts: &[Expression]) -> Lowered<Expr> {
-    let mut parts = lower.purely("a progress measure", |lower| {
-        all(parts.iter().map(|part| lower.integer(part)))
-    })?;
+    let mut parts = lower
+        .purely("a progress measure", |lower| all(parts.iter().map(|part| lower.integer(part))))?;
     let measure = parts.remove(parts.len() - 1);
     Ok(match parts.pop() {
         Some(guard) => Expr::Conditional(Box::new([guard, measure, Expr::Const(0)])),

@@ -36,22 +36,13 @@ impl Priorities {
             }
         };
         let count = object.ty.size().channels as usize;
-        let first = lower
-            .settle(object, channels.span)?
-            .start()
-            .unwrap_or_default()
-            .channels as usize;
+        let first =
+            lower.settle(object, channels.span)?.start().unwrap_or_default().channels as usize;
         for channel in first..first + count {
-            if self
-                .listed
-                .insert(channel, level)
-                .is_some_and(|earlier| earlier != level)
-            {
+            if self.listed.insert(channel, level).is_some_and(|earlier| earlier != level) {
                 let name = &lower.network.channels[..][channel].name;
-                return lower.error(
-                    channels.span,
-                    format!("`{name}` already has another priority"),
-                );
+                return lower
+                    .error(channels.span, format!("`{name}` already has another priority"));
             }
         }
         Ok(())

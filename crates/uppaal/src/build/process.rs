@@ -17,37 +17,24 @@ pub fn build(
     graph: &Graph,
 ) -> Lowered<Process> {
     let name = &template.name;
-    template
-        .locals
-        .iter()
-        .for_each(|local| owner.declare(lower, local));
+    template.locals.iter().for_each(|local| owner.declare(lower, local));
     let mut seen = foldhash::HashSet::default();
-    let locations = all(template
-        .locations
-        .iter()
-        .zip(&graph.names)
-        .map(|(written, title)| {
-            if let Some(given) = &written.name
-                && (lower.declares(title) || !seen.insert(title))
-            {
-                return lower.error(given.span, format!("`{title}` is already declared"));
-            }
-            lower.within(
-                || context::invariant(&name.text, title),
-                |lower| location(lower, written, title),
-            )
-        }));
-    let expanded = all(template
-        .edges
-        .iter()
-        .map(|written| edge::expand(lower, template, written)));
+    let locations = all(template.locations.iter().zip(&graph.names).map(|(written, title)| {
+        if let Some(given) = &written.name
+            && (lower.declares(title) || !seen.insert(title))
+        {
+            return lower.error(given.span, format!("`{title}` is already declared"));
+        }
+        lower.within(
+            || context::invariant(&name.text, title),
+            |lower| location(lower, written, title),
+        )
+    }));
+    let expanded = all(template.edges.iter().map(|written| edge::expand(lower, template, written)));
     let initial = match graph.initial {
         Some(initial) => vec![initial],
         None => {
-            return lower.bad_value(
-                name.span,
-                format!("`{}` has no initial location", name.text),
-            );
+            return lower.bad_value(name.span, format!("`{}` has no initial location", name.text));
         }
     };
     let edges = connect(lower, template, graph, expanded?)?;
@@ -90,11 +77,9 @@ fn connect(
     let mut stems = Vec::new();
     for ((edges, &ends), written) in expanded.into_iter().zip(&graph.ends).zip(&template.edges) {
         match ends {
-            [Node::Location(source), target] => stems.extend(
-                edges
-                    .into_iter()
-                    .map(|edge| (Edge { source, ..edge }, target)),
-            ),
+            [Node::Location(source), target] => {
+                stems.extend(edges.into_iter().map(|edge| (Edge { source, ..edge }, target)))
+            }
             [Node::Branchpoint(point), Node::Location(target)] => {
                 branches[point].extend(edges.into_iter().map(|edge| Edge { target, ..edge }))
             }
@@ -135,19 +120,11 @@ fn join(lower: &mut Lowerer, stem: &Edge, branch: &Edge) -> Lowered<Edge> {
             sync
         }
         (sync, _) => {
-            lower.refuse(
-                branch.span,
-                "synchronising both before and after a branchpoint",
-            );
+            lower.refuse(branch.span, "synchronising both before and after a branchpoint");
             sync
         }
     };
-    let notes: Vec<&str> = stem
-        .note
-        .iter()
-        .chain(&branch.note)
-        .map(String::as_str)
-        .collect();
+    let notes: Vec<&str> = stem.note.iter().chain(&branch.note).map(String::as_str).collect();
     let edge = Edge {
         source: stem.source,
         target: branch.target,

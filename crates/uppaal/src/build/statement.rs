@@ -14,11 +14,7 @@ use crate::ast::{self, Local, Loop, StatementKind, Variable};
 
 /// Lowers a comma-separated list for its effects.
 pub fn effects(lower: &mut Lowerer, expressions: &[Expression]) -> Lowered<Vec<Statement>> {
-    flatten(
-        expressions
-            .iter()
-            .map(|expression| lower.statement(expression)),
-    )
+    flatten(expressions.iter().map(|expression| lower.statement(expression)))
 }
 
 fn flatten(lists: impl Iterator<Item = Lowered<Vec<Statement>>>) -> Lowered<Vec<Statement>> {
@@ -55,9 +51,7 @@ impl Body<'_> {
         lower: &mut Lowerer,
         statement: &ast::Statement,
     ) -> Lowered<Vec<Statement>> {
-        lower
-            .in_block(|lower| self.block(lower, std::slice::from_ref(statement)))
-            .0
+        lower.in_block(|lower| self.block(lower, std::slice::from_ref(statement))).0
     }
 
     fn round(
@@ -117,16 +111,9 @@ impl Body<'_> {
         let condition =
             last_value(lower, &repeated.condition, span).and_then(|(before, test, span)| {
                 let test = lower.truth(test, span)?;
-                Ok(if before.is_empty() {
-                    test
-                } else {
-                    Expr::After(before, Box::new(test))
-                })
+                Ok(if before.is_empty() { test } else { Expr::After(before, Box::new(test)) })
             });
-        let (step, body) = (
-            effects(lower, &repeated.step),
-            self.round(lower, &repeated.body),
-        );
+        let (step, body) = (effects(lower, &repeated.step), self.round(lower, &repeated.body));
         let mut statements = start?;
         statements.push(Statement::Loop {
             condition: condition?,
@@ -152,15 +139,9 @@ impl Body<'_> {
             if runs { &ty } else { &Type::INT },
             span,
         )?;
-        let body = lower.with_name(&binder.name, Symbol::Object(variable), |lower| {
-            self.round(lower, body)
-        })?;
-        Ok(Vec::from_iter(runs.then_some(Statement::ForEach {
-            slot,
-            range,
-            body,
-            span,
-        })))
+        let body = lower
+            .with_name(&binder.name, Symbol::Object(variable), |lower| self.round(lower, body))?;
+        Ok(Vec::from_iter(runs.then_some(Statement::ForEach { slot, range, body, span })))
     }
 
     fn leave(
@@ -191,9 +172,7 @@ impl Body<'_> {
             Local::Variables(spec, variables) => {
                 let base = lower.type_spec(spec);
                 return flatten(variables.iter().map(|variable| {
-                    let made = base
-                        .clone()
-                        .and_then(|base| self.variable(lower, &base, variable));
+                    let made = base.clone().and_then(|base| self.variable(lower, &base, variable));
                     lower.declare(
                         &variable.declarator.name,
                         made.as_ref()
@@ -219,22 +198,18 @@ impl Body<'_> {
         if ty.has_identity() {
             return lower.error(name.span, "a function cannot declare clocks or channels");
         }
-        let home = Home {
-            name: &self.full_name(name),
-            owner: self.owner,
-            span: name.span,
-        };
+        let home = Home { name: &self.full_name(name), owner: self.owner, span: name.span };
         let first = lower.next_slot();
         let object = lower.allocate(home, &ty, Storage::Scratch)?;
         let mut statements = match &variable.initialiser {
-            Some(written) => flatten(
-                initialiser::parts(lower, object.clone(), written)?
-                    .into_iter()
-                    .map(|(part, expression)| {
+            Some(written) => {
+                flatten(initialiser::parts(lower, object.clone(), written)?.into_iter().map(
+                    |(part, expression)| {
                         let value = lower.value(expression)?;
                         lower.initialise(part, value, expression.span)
-                    }),
-            )?,
+                    },
+                ))?
+            }
             None if constant => return missing_value(lower, name),
             None => {
                 if let Some(slot) = excludes_zero(lower, first) {

@@ -32,12 +32,7 @@ pub enum Start<'a> {
 
 impl<'a> Owner<'a> {
     pub fn model(overrides: &'a Overrides<'a>) -> Self {
-        Self {
-            overrides,
-            process: None,
-            template: None,
-            prefix: String::new(),
-        }
+        Self { overrides, process: None, template: None, prefix: String::new() }
     }
 
     pub fn declare(&self, lower: &mut Lowerer, local: &Local) {
@@ -47,9 +42,8 @@ impl<'a> Owner<'a> {
             Local::Variables(spec, variables) => {
                 let base = lower.type_spec(spec);
                 for variable in variables {
-                    let symbol = base
-                        .clone()
-                        .and_then(|base| self.variable(lower, &base, variable));
+                    let symbol =
+                        base.clone().and_then(|base| self.variable(lower, &base, variable));
                     lower.declare(&variable.declarator.name, symbol);
                 }
             }
@@ -65,9 +59,7 @@ impl<'a> Owner<'a> {
         let name = &variable.declarator.name;
         let declared = lower.declared_type(base, &variable.declarator)?;
         let simple = declared.constant && matches!(declared.ty, Type::Bool | Type::Int { .. });
-        let given = simple
-            .then(|| self.overrides.value(self.template, &name.text))
-            .flatten();
+        let given = simple.then(|| self.overrides.value(self.template, &name.text)).flatten();
         let start = match (given, &variable.initialiser) {
             (Some(value), _) => {
                 Start::Given(Value::Data(Expr::Const(value), Type::ANY_INT), name.span)
@@ -169,25 +161,18 @@ impl<'a> Owner<'a> {
 pub fn declare_types(lower: &mut Lowerer, spec: &TypeSpec, declarators: &[Declarator]) {
     let base = lower.type_spec(spec);
     for declarator in declarators {
-        let declared = base
-            .clone()
-            .and_then(|base| lower.declared_type(&base, declarator));
+        let declared = base.clone().and_then(|base| lower.declared_type(&base, declarator));
         lower.declare(&declarator.name, declared.map(Symbol::Type));
     }
 }
 
 pub fn missing_value<T>(lower: &mut Lowerer, constant: &Name) -> Lowered<T> {
-    lower.error(
-        constant.span,
-        format!("the constant `{}` needs a value", constant.text),
-    )
+    lower.error(constant.span, format!("the constant `{}` needs a value", constant.text))
 }
 
 /// The first slot from `first` on that cannot start at 0.
 pub fn excludes_zero<'a>(lower: &'a Lowerer, first: SlotId) -> Option<&'a Slot> {
-    lower.network.slots[..][first.index()..]
-        .iter()
-        .find(|slot| !slot.range.contains(0))
+    lower.network.slots[..][first.index()..].iter().find(|slot| !slot.range.contains(0))
 }
 
 fn set_initial(lower: &mut Lowerer, part: &Object, value: Value, span: Span) -> Lowered<()> {
@@ -201,15 +186,9 @@ fn set_initial(lower: &mut Lowerer, part: &Object, value: Value, span: Span) -> 
         return Ok(());
     }
     let first = SlotId::new(
-        part.start()
-            .expect("a part of a new object has a fixed address")
-            .slots as usize,
+        part.start().expect("a part of a new object has a fixed address").slots as usize,
     );
-    for (offset, value) in lower
-        .constant_slots(value, &part.ty, span)?
-        .into_iter()
-        .enumerate()
-    {
+    for (offset, value) in lower.constant_slots(value, &part.ty, span)?.into_iter().enumerate() {
         let id = first.plus(offset);
         let Slot { name, range, .. } = lower.network.slots[id].clone();
         check_range(lower, value, range, &name, span)?;
@@ -228,8 +207,5 @@ fn check_range(
     if range.contains(value) {
         return Ok(());
     }
-    lower.bad_value(
-        span,
-        format!("{value} is outside the range {range} of `{name}`"),
-    )
+    lower.bad_value(span, format!("{value} is outside the range {range} of `{name}`"))
 }

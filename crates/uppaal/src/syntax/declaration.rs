@@ -134,10 +134,7 @@ impl Builder<'_> {
         }
         let items = self.nested(pair, |this| {
             this.all(pair, Rule::item, |this, item| {
-                Ok((
-                    this.names(item).pop(),
-                    this.initialiser(&child(item, Rule::initialiser))?,
-                ))
+                Ok((this.names(item).pop(), this.initialiser(&child(item, Rule::initialiser))?))
             })
         });
         Ok(Initialiser::List(items?, self.span(pair)))
@@ -178,11 +175,7 @@ impl Builder<'_> {
                     ));
                 }
             };
-            parameters.push(Parameter {
-                spec,
-                by_reference,
-                declarator,
-            });
+            parameters.push(Parameter { spec, by_reference, declarator });
         }
         Ok(parameters)
     }

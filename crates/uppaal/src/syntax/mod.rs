@@ -39,12 +39,7 @@ pub struct Syntax {
 
 impl Syntax {
     pub fn new(binding: Binding) -> Self {
-        Self {
-            reader: Reader::new(binding),
-            old: false,
-            modern: false,
-            diagnostics: Vec::new(),
-        }
+        Self { reader: Reader::new(binding), old: false, modern: false, diagnostics: Vec::new() }
     }
 
     pub fn is_modern(&self) -> bool {
@@ -53,11 +48,7 @@ impl Syntax {
 
     pub fn binding_of_version(&self) -> Binding {
         let old = self.old || self.reader.saw_old_operator;
-        if old && !self.modern {
-            Binding::Loose
-        } else {
-            Binding::Tight
-        }
+        if old && !self.modern { Binding::Loose } else { Binding::Tight }
     }
 
     /// Whether the other binding would have given other trees.
@@ -81,16 +72,11 @@ impl Syntax {
 
     /// Adds global declarations and perhaps a system line to `document`.
     pub fn model(&mut self, text: &Rc<Excerpt>, document: &mut Document) -> Parsed<()> {
-        self.each(Rule::whole_model, text, |builder, pair| {
-            builder.global(pair, document)
-        })
-        .map(drop)
+        self.each(Rule::whole_model, text, |builder, pair| builder.global(pair, document)).map(drop)
     }
 
     pub fn locals(&mut self, text: &Rc<Excerpt>) -> Parsed<Vec<Local>> {
-        self.each(Rule::whole_locals, text, |builder, pair| {
-            builder.local(&only(pair))
-        })
+        self.each(Rule::whole_locals, text, |builder, pair| builder.local(&only(pair)))
     }
 
     pub fn parameters(&mut self, text: &Rc<Excerpt>) -> Parsed<Vec<Parameter>> {
@@ -99,8 +85,7 @@ impl Syntax {
     }
 
     pub fn selects(&mut self, text: &Rc<Excerpt>) -> Parsed<Vec<Binder>> {
-        self.optional(Rule::whole_selects, text, Builder::selects)
-            .map(Option::unwrap_or_default)
+        self.optional(Rule::whole_selects, text, Builder::selects).map(Option::unwrap_or_default)
     }
 
     pub fn update(&mut self, text: &Rc<Excerpt>) -> Parsed<Vec<Expression>> {
@@ -134,11 +119,7 @@ impl Syntax {
     ) -> Parsed<Vec<T>> {
         let pairs = Grammar::parse(rule, text.text())
             .map_err(|error| syntax_error(text, 0..text.text().len(), &error))?;
-        let mut builder = Builder {
-            syntax: self,
-            text,
-            depth: 0,
-        };
+        let mut builder = Builder { syntax: self, text, depth: 0 };
         pairs
             .filter(|pair| pair.as_rule() != Rule::EOI)
             .map(|pair| build(&mut builder, &pair))
@@ -159,16 +140,11 @@ impl Builder<'_> {
     }
 
     fn name(&self, pair: &Pair) -> Name {
-        Name {
-            text: pair.as_str().to_owned(),
-            span: self.span(pair),
-        }
+        Name { text: pair.as_str().to_owned(), span: self.span(pair) }
     }
 
     fn names(&self, parent: &Pair) -> Vec<Name> {
-        children(parent, Rule::name)
-            .map(|name| self.name(&name))
-            .collect()
+        children(parent, Rule::name).map(|name| self.name(&name)).collect()
     }
 
     fn first_name(&self, parent: &Pair) -> Name {
@@ -185,9 +161,7 @@ impl Builder<'_> {
 
     /// The type within `parent`.
     fn type_of(&mut self, parent: &Pair) -> Parsed<TypeSpec> {
-        self.syntax
-            .reader
-            .type_spec(self.text, range(&child(parent, Rule::type_spec)))
+        self.syntax.reader.type_spec(self.text, range(&child(parent, Rule::type_spec)))
     }
 
     fn declarator(&mut self, pair: &Pair) -> Parsed<Declarator> {
@@ -195,10 +169,7 @@ impl Builder<'_> {
     }
 
     fn binder(&mut self, pair: &Pair) -> Parsed<Binder> {
-        Ok(Binder {
-            name: self.first_name(pair),
-            domain: self.type_of(pair)?,
-        })
+        Ok(Binder { name: self.first_name(pair), domain: self.type_of(pair)? })
     }
 
     /// Builds each part of `parent` that `rule` matched.
@@ -208,9 +179,7 @@ impl Builder<'_> {
         rule: Rule,
         build: fn(&mut Self, &Pair) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        children(parent, rule)
-            .map(|pair| build(self, &pair))
-            .collect()
+        children(parent, rule).map(|pair| build(self, &pair)).collect()
     }
 
     /// Builds the part of `parent` that `rule` matched, if it has one.
@@ -225,8 +194,7 @@ impl Builder<'_> {
 
     /// The comma-separated list within `parent`, or an empty one.
     fn list(&mut self, parent: &Pair) -> Parsed<Vec<Expression>> {
-        self.maybe(parent, Rule::expressions, Self::expressions)
-            .map(Option::unwrap_or_default)
+        self.maybe(parent, Rule::expressions, Self::expressions).map(Option::unwrap_or_default)
     }
 
     fn nested<T>(&mut self, pair: &Pair, build: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -16,14 +16,8 @@ impl Builder<'_> {
             None => StatementKind::Block(Vec::new()),
         };
         let start = range(pair).start;
-        let word = pair
-            .as_str()
-            .find(|c: char| !c.is_ascii_alphanumeric())
-            .unwrap_or(0);
-        Ok(Statement {
-            kind,
-            span: self.text.span(start..start + word.max(1)),
-        })
+        let word = pair.as_str().find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(0);
+        Ok(Statement { kind, span: self.text.span(start..start + word.max(1)) })
     }
 
     fn statement_kind(&mut self, pair: &Pair) -> Parsed<StatementKind> {
@@ -33,11 +27,7 @@ impl Builder<'_> {
             Rule::branch => {
                 let test = self.list(pair)?;
                 let mut branches = self.block(pair)?;
-                StatementKind::If(
-                    test,
-                    Box::new(branches.remove(0)),
-                    branches.pop().map(Box::new),
-                )
+                StatementKind::If(test, Box::new(branches.remove(0)), branches.pop().map(Box::new))
             }
             Rule::for_each => {
                 StatementKind::ForEach(self.binder(&child(pair, Rule::binder))?, self.body(pair)?)
@@ -71,7 +61,6 @@ impl Builder<'_> {
     }
 
     fn body(&mut self, parent: &Pair) -> Parsed<Box<Statement>> {
-        self.statement(&child(parent, Rule::statement))
-            .map(Box::new)
+        self.statement(&child(parent, Rule::statement)).map(Box::new)
     }
 }

@@ -13,18 +13,16 @@ impl Builder<'_> {
         let mut template = Template {
             name: self.first_name(pair),
             parameters: self.parameters_of(pair)?,
-            locals: self.all(pair, Rule::local_declaration, |this, local| {
-                this.local(&only(local))
-            })?,
+            locals: self
+                .all(pair, Rule::local_declaration, |this, local| this.local(&only(local)))?,
             locations: self.all(pair, Rule::location, Self::location)?,
             branchpoints: self.listed(pair, Rule::branchpoints),
             initial: self.listed(pair, Rule::initial).pop(),
             edges: Vec::new(),
         };
-        for (rule, urgency) in [
-            (Rule::urgent, Urgency::Urgent),
-            (Rule::committed, Urgency::Committed),
-        ] {
+        for (rule, urgency) in
+            [(Rule::urgent, Urgency::Urgent), (Rule::committed, Urgency::Committed)]
+        {
             for name in self.listed(pair, rule) {
                 let marked = mark(&mut template.locations, &name, urgency);
                 self.syntax.recover(marked);
@@ -39,9 +37,7 @@ impl Builder<'_> {
 
     /// The names in all the lists of one kind.
     fn listed(&self, template: &Pair, rule: Rule) -> Vec<Name> {
-        children(template, rule)
-            .flat_map(|list| self.names(&list))
-            .collect()
+        children(template, rule).flat_map(|list| self.names(&list)).collect()
     }
 
     fn location(&mut self, pair: &Pair) -> Parsed<Location> {
@@ -66,14 +62,10 @@ impl Builder<'_> {
             source: source
                 .ok_or_else(|| Diagnostic::error(span, "the first edge needs a source location"))?,
             target,
-            selects: self
-                .maybe(pair, Rule::selects, Self::selects)?
-                .unwrap_or_default(),
+            selects: self.maybe(pair, Rule::selects, Self::selects)?.unwrap_or_default(),
             guard: guard?,
             sync: self.maybe(pair, Rule::synchronisation, Self::synchronisation)?,
-            update: self
-                .maybe(pair, Rule::update, Self::list)?
-                .unwrap_or_default(),
+            update: self.maybe(pair, Rule::update, Self::list)?.unwrap_or_default(),
             span,
         })
     }
@@ -86,34 +78,21 @@ impl Builder<'_> {
     pub(super) fn conjunction(&mut self, pair: &Pair) -> Parsed<Conjunction> {
         let parts = self.expressions(pair)?;
         self.syntax.old |= parts.len() > 1;
-        Ok(Conjunction {
-            parts,
-            source: self.text.clone(),
-        })
+        Ok(Conjunction { parts, source: self.text.clone() })
     }
 
     pub(super) fn synchronisation(&mut self, pair: &Pair) -> Parsed<Synchronisation> {
         let channel = self.expression(&only(pair))?;
         let direction = children(pair, Rule::sync_direction).next();
         let direction = direction.ok_or_else(|| {
-            Diagnostic::error(
-                channel.span,
-                "a synchronisation needs `!` or `?` after its channel",
-            )
+            Diagnostic::error(channel.span, "a synchronisation needs `!` or `?` after its channel")
         })?;
-        Ok(Synchronisation {
-            channel,
-            sends: direction.as_str() == "!",
-            source: self.text.clone(),
-        })
+        Ok(Synchronisation { channel, sends: direction.as_str() == "!", source: self.text.clone() })
     }
 }
 
 fn mark(locations: &mut [Location], name: &Name, urgency: Urgency) -> Parsed<()> {
-    match locations
-        .iter_mut()
-        .find(|location| location.key.text == name.text)
-    {
+    match locations.iter_mut().find(|location| location.key.text == name.text) {
         Some(location) => location.urgency = urgency,
         None => return Err(unknown_location(name, locations)),
     }

@@ -16,14 +16,8 @@ use tree::Element;
 pub use tree::parse;
 
 /// Labels that matter only to people, to simulation or to test generation.
-const IGNORED_LABELS: [&str; 6] = [
-    "comments",
-    "exponentialrate",
-    "probability",
-    "testcode",
-    "testcodeEnter",
-    "testcodeExit",
-];
+const IGNORED_LABELS: [&str; 6] =
+    ["comments", "exponentialrate", "probability", "testcode", "testcodeEnter", "testcodeExit"];
 
 /// Reads all that it can, and gives a document unless declarations or structure were at fault.
 pub fn document(root: &Element, syntax: &mut Syntax) -> Option<Document> {
@@ -34,30 +28,17 @@ pub fn document(root: &Element, syntax: &mut Syntax) -> Option<Document> {
         ));
         return None;
     }
-    let mut reader = Reader {
-        syntax,
-        complete: true,
-    };
+    let mut reader = Reader { syntax, complete: true };
     let mut document = Document::ending_at(&root.all("system").last().unwrap_or(root).text);
     reader.expect_only(
         root,
-        &[
-            "imports",
-            "declaration",
-            "template",
-            "lsc",
-            "instantiation",
-            "system",
-            "queries",
-        ],
+        &["imports", "declaration", "template", "lsc", "instantiation", "system", "queries"],
         &[],
     );
     reader.globals(root, "declaration", &mut document);
     for template in root.all("template") {
         let template = reader.template(template);
-        document
-            .declarations
-            .extend(reader.needed(template).map(Declaration::Template));
+        document.declarations.extend(reader.needed(template).map(Declaration::Template));
     }
     for chart in root.all("lsc") {
         let name = name(chart).and_then(|name| name.ok_or_else(|| missing(chart, "a `<name>`")));
@@ -70,14 +51,9 @@ pub fn document(root: &Element, syntax: &mut Syntax) -> Option<Document> {
     reader.globals(root, "instantiation", &mut document);
     reader.globals(root, "system", &mut document);
     for query in root.all("queries").flat_map(|queries| queries.all("query")) {
-        let comment = query
-            .all("comment")
-            .next()
-            .map(|comment| comment.text.text());
+        let comment = query.all("comment").next().map(|comment| comment.text.text());
         document.queries.extend(
-            query
-                .all("formula")
-                .map(|formula| QueryText::new((*formula.text).clone(), comment)),
+            query.all("formula").map(|formula| QueryText::new((*formula.text).clone(), comment)),
         );
     }
     reader.complete.then_some(document)
@@ -112,10 +88,7 @@ impl Reader<'_> {
             };
             self.syntax.report(Diagnostic::warning(
                 child.span,
-                format!(
-                    "{what} has no meaning in `<{}>` and is ignored",
-                    parent.name
-                ),
+                format!("{what} has no meaning in `<{}>` and is ignored", parent.name),
             ));
         }
     }
@@ -124,27 +97,15 @@ impl Reader<'_> {
         let name = name(element)?.ok_or_else(|| missing(element, "a `<name>`"))?;
         self.expect_only(
             element,
-            &[
-                "name",
-                "parameter",
-                "declaration",
-                "location",
-                "branchpoint",
-                "init",
-                "transition",
-            ],
+            &["name", "parameter", "declaration", "location", "branchpoint", "init", "transition"],
             &[],
         );
-        let parameters = self.part(element.all("parameter"), Syntax::parameters, || {
-            context::template(&name.text)
-        });
-        let locals = self.part(element.all("declaration"), Syntax::locals, || {
-            context::template(&name.text)
-        });
+        let parameters = self
+            .part(element.all("parameter"), Syntax::parameters, || context::template(&name.text));
+        let locals =
+            self.part(element.all("declaration"), Syntax::locals, || context::template(&name.text));
         self.complete &= parameters.is_some() && locals.is_some();
-        let locations = element
-            .all("location")
-            .map(|location| self.location(location, &name.text));
+        let locations = element.all("location").map(|location| self.location(location, &name.text));
         let mut template = Template {
             parameters: parameters.unwrap_or_default(),
             locals: locals.unwrap_or_default(),
@@ -153,28 +114,19 @@ impl Reader<'_> {
                 .all("branchpoint")
                 .map(|point| key(point, "id"))
                 .collect::<Parsed<_>>()?,
-            initial: single(element.all("init"))?
-                .map(|init| key(init, "ref"))
-                .transpose()?,
+            initial: single(element.all("init"))?.map(|init| key(init, "ref")).transpose()?,
             edges: Vec::new(),
             name,
         };
-        let edges = element
-            .all("transition")
-            .map(|edge| self.edge(edge, &template));
+        let edges = element.all("transition").map(|edge| self.edge(edge, &template));
         template.edges = edges.collect::<Parsed<_>>()?;
         Ok(template)
     }
 
     fn location(&mut self, element: &Element, template: &str) -> Parsed<Location> {
         self.expect_only(element, &["name", "urgent", "committed"], &["invariant"]);
-        let marks = [
-            ("committed", Urgency::Committed),
-            ("urgent", Urgency::Urgent),
-        ];
-        let mark = marks
-            .into_iter()
-            .find(|(name, _)| element.all(name).next().is_some());
+        let marks = [("committed", Urgency::Committed), ("urgent", Urgency::Urgent)];
+        let mark = marks.into_iter().find(|(name, _)| element.all(name).next().is_some());
         let mut location = Location {
             key: key(element, "id")?,
             name: name(element)?,
@@ -182,9 +134,8 @@ impl Reader<'_> {
             urgency: mark.map_or(Urgency::Normal, |(_, urgency)| urgency),
         };
         let context = || context::invariant(template, &location.title());
-        location.invariant = self
-            .part(labels(element, "invariant"), Syntax::conjunction, context)
-            .flatten();
+        location.invariant =
+            self.part(labels(element, "invariant"), Syntax::conjunction, context).flatten();
         Ok(location)
     }
 
@@ -211,11 +162,7 @@ impl Reader<'_> {
         Ok(Edge {
             selects: selects.unwrap_or_default(),
             guard: self
-                .part(
-                    labels(element, "guard"),
-                    Syntax::conjunction,
-                    within("guard"),
-                )
+                .part(labels(element, "guard"), Syntax::conjunction, within("guard"))
                 .flatten(),
             sync: self
                 .part(
@@ -225,11 +172,7 @@ impl Reader<'_> {
                 )
                 .flatten(),
             update: self
-                .part(
-                    labels(element, "assignment"),
-                    Syntax::update,
-                    within("update"),
-                )
+                .part(labels(element, "assignment"), Syntax::update, within("update"))
                 .unwrap_or_default(),
             source,
             target,
@@ -248,18 +191,16 @@ impl Reader<'_> {
             Some(element) => parse(self.syntax, text(element)?),
             None => Ok(T::default()),
         });
-        self.syntax
-            .recover(parsed.map_err(|error| error.within(context())))
+        self.syntax.recover(parsed.map_err(|error| error.within(context())))
     }
 }
 
 /// The text of an element that should hold nothing else.
 fn text(element: &Element) -> Parsed<&Rc<Excerpt>> {
     match element.children.first() {
-        Some(child) => Err(Diagnostic::error(
-            child.span,
-            format!("`<{}>` can hold only text", element.name),
-        )),
+        Some(child) => {
+            Err(Diagnostic::error(child.span, format!("`<{}>` can hold only text", element.name)))
+        }
         None => Ok(&element.text),
     }
 }
@@ -280,17 +221,12 @@ fn key(element: &Element, attribute: &str) -> Parsed<Name> {
     let text = element
         .attribute(attribute)
         .ok_or_else(|| missing(element, format_args!("the attribute `{attribute}`")))?;
-    Ok(Name {
-        text: text.to_owned(),
-        span: element.span,
-    })
+    Ok(Name { text: text.to_owned(), span: element.span })
 }
 
 fn labels<'a>(parent: &'a Element, kind: &'a str) -> impl Iterator<Item = &'a Element> {
     let blank = |label: &Element| label.text.text().trim().is_empty() && label.children.is_empty();
-    parent
-        .all("label")
-        .filter(move |label| label.attribute("kind") == Some(kind) && !blank(label))
+    parent.all("label").filter(move |label| label.attribute("kind") == Some(kind) && !blank(label))
 }
 
 fn single<'a>(mut elements: impl Iterator<Item = &'a Element>) -> Parsed<Option<&'a Element>> {
@@ -305,8 +241,5 @@ fn single<'a>(mut elements: impl Iterator<Item = &'a Element>) -> Parsed<Option<
 }
 
 fn missing(element: &Element, what: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(
-        element.span,
-        format!("this `<{}>` needs {what}", element.name),
-    )
+    Diagnostic::error(element.span, format!("this `<{}>` needs {what}", element.name))
 }

@@ -24,10 +24,7 @@ pub struct Element {
 impl Element {
     /// The value of `id`, `ref` or `kind`. No other attribute has a meaning.
     pub fn attribute(&self, key: &str) -> Option<&str> {
-        self.attributes
-            .iter()
-            .find(|(name, _)| *name == key)
-            .map(|(_, value)| value.as_str())
+        self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| value.as_str())
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Self> {
@@ -38,9 +35,7 @@ impl Element {
         let mut attributes = Vec::new();
         for attribute in tag.attributes() {
             let attribute = attribute.map_err(|error| malformed(span, error))?;
-            if let Some(key) = ["id", "ref", "kind"]
-                .into_iter()
-                .find(|&key| key == attribute.key.0)
+            if let Some(key) = ["id", "ref", "kind"].into_iter().find(|&key| key == attribute.key.0)
             {
                 let value = attribute
                     .normalized_value(XmlVersion::Implicit1_0)
@@ -49,13 +44,7 @@ impl Element {
             }
         }
         let text = Rc::new(Excerpt::new(span.file, span.range().end, ""));
-        Ok(Self {
-            name: tag.name().0.to_owned(),
-            span,
-            attributes,
-            text,
-            children: Vec::new(),
-        })
+        Ok(Self { name: tag.name().0.to_owned(), span, attributes, text, children: Vec::new() })
     }
 }
 
@@ -104,10 +93,9 @@ pub fn parse(file: FileId, text: &str) -> Result<Element, Diagnostic> {
         }
     }
     match open.last() {
-        Some(element) => Err(malformed(
-            element.span,
-            format_args!("`<{}>` is never closed", element.name),
-        )),
+        Some(element) => {
+            Err(malformed(element.span, format_args!("`<{}>` is never closed", element.name)))
+        }
         None => root.ok_or_else(|| malformed(Span::new(file, 0..0), "it has no element")),
     }
 }
@@ -119,10 +107,7 @@ fn append(open: &mut [Element], text: &str, saved: Range<usize>) {
 }
 
 fn resolve(reference: &BytesRef, span: Span) -> Result<String, Diagnostic> {
-    if let Some(character) = reference
-        .resolve_char_ref()
-        .map_err(|error| malformed(span, error))?
-    {
+    if let Some(character) = reference.resolve_char_ref().map_err(|error| malformed(span, error))? {
         return Ok(character.to_string());
     }
     let name = reference.xml10_content();

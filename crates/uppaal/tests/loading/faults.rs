@@ -22,17 +22,9 @@ fn an_error_in_a_label_has_its_place_in_the_file_as_saved() {
 fn faults_in_several_labels_are_all_reported() {
     let edges = transition("id0", "id1", "guard", "v &lt;")
         + &transition("id0", "id1", "assignment", "w = 1");
-    let messages: Vec<_> = diagnostics(&xml("int v;", &edges))
-        .into_iter()
-        .map(|error| error.message)
-        .collect();
-    assert_eq!(
-        messages,
-        [
-            "expected an expression, found the end of the text",
-            "unknown name `w`"
-        ]
-    );
+    let messages: Vec<_> =
+        diagnostics(&xml("int v;", &edges)).into_iter().map(|error| error.message).collect();
+    assert_eq!(messages, ["expected an expression, found the end of the text", "unknown name `w`"]);
 }
 
 #[test]
@@ -44,20 +36,12 @@ fn entities_of_a_dtd_are_not_expanded() {
 
 #[test]
 fn every_truncation_of_a_file_is_an_error() {
-    let whole_xml = xml(
-        "int v; // å",
-        &transition("id0", "id1", "guard", "v &lt; 1"),
-    );
-    for whole in [
-        whole_xml,
-        with_edge("int f(int &n) { return n; } // å\n", "select e : int[0,1];"),
-    ] {
+    let whole_xml = xml("int v; // å", &transition("id0", "id1", "guard", "v &lt; 1"));
+    for whole in
+        [whole_xml, with_edge("int f(int &n) { return n; } // å\n", "select e : int[0,1];")]
+    {
         for (end, _) in whole.char_indices() {
-            assert!(
-                load_with(&whole[..end], &[]).1.is_err(),
-                "{}",
-                &whole[..end]
-            );
+            assert!(load_with(&whole[..end], &[]).1.is_err(), "{}", &whole[..end]);
         }
     }
 }
@@ -73,57 +57,24 @@ fn faulty_declarations_are_explained() {
         ("int a[0];", "0", "at least 1"),
         ("int a[2] = {1};", "{1}", "has 2 elements"),
         ("struct { int a, b; } s = {1};", "{1}", "field `b` no value"),
-        (
-            "const int N = 1 / 0; int a[N];",
-            "1 / 0",
-            "division by zero",
-        ),
+        ("const int N = 1 / 0; int a[N];", "1 / 0", "division by zero"),
         ("typedef int id_t; idt v;", "idt", "did you mean `id_t`?"),
         ("int f() { return f(); }", "f()", "cannot call itself"),
         ("int f() { return; }", "return", "must return an integer"),
         ("void f(clock x) {}", "x", "only by reference"),
-        (
-            "void f(int &n) {} void g() { f(1); }",
-            "1",
-            "must be a variable",
-        ),
-        (
-            "void f(const int n) { n++; }",
-            "n",
-            "constant cannot be changed",
-        ),
+        ("void f(int &n) {} void g() { f(1); }", "1", "must be a variable"),
+        ("void f(const int n) { n++; }", "n", "constant cannot be changed"),
         ("void f() { break; }", "break", "not within a loop"),
-        (
-            "typedef scalar[2] s_t; s_t s; int f() { return s + 1; }",
-            "s",
-            "expected an integer",
-        ),
-        (
-            "scalar[2] s; scalar[2] t; void f() { s = t; }",
-            "t",
-            "of another type",
-        ),
-        (
-            "int a[2], b[3]; void f() { a = b; }",
-            "b",
-            "expected an array over [0, 1]",
-        ),
+        ("typedef scalar[2] s_t; s_t s; int f() { return s + 1; }", "s", "expected an integer"),
+        ("scalar[2] s; scalar[2] t; void f() { s = t; }", "t", "of another type"),
+        ("int a[2], b[3]; void f() { a = b; }", "b", "expected an array over [0, 1]"),
         ("int v\nint w;", "int", "expected `,`, `;`"),
         ("int a[2] = {1, 2,};", "}", "expected an expression"),
-        (
-            "void f() { for (int i = 0; ; ) {} }",
-            "int",
-            "before the loop",
-        ),
+        ("void f() { for (int i = 0; ; ) {} }", "int", "before the loop"),
         ("#define N 3\n", "#", "declare a constant"),
         ("int a[5000][5000];", "a", "limit of 4000000"),
     ] {
-        assert_says(
-            &format!("{declarations} {IDLE}"),
-            Severity::Error,
-            blamed,
-            message,
-        );
+        assert_says(&format!("{declarations} {IDLE}"), Severity::Error, blamed, message);
     }
 }
 
@@ -143,12 +94,7 @@ fn faulty_labels_are_explained() {
         ("assign x += 1;", "x += 1", "only with `=`"),
         ("select a : int, b : int;", "int", "limit of 1000000"),
     ] {
-        assert_says(
-            &with_edge(declarations, labels),
-            Severity::Error,
-            blamed,
-            message,
-        );
+        assert_says(&with_edge(declarations, labels), Severity::Error, blamed, message);
     }
 }
 
@@ -162,12 +108,7 @@ fn a_template_is_blamed_once_whether_it_has_many_processes_or_none() {
         "nope",
         "unknown name",
     );
-    assert_says(
-        &format!("{template} {IDLE}"),
-        Severity::Error,
-        "nope",
-        "unknown name",
-    );
+    assert_says(&format!("{template} {IDLE}"), Severity::Error, "nope", "unknown name");
 }
 
 #[test]
@@ -180,78 +121,23 @@ fn a_template_does_not_see_later_declarations() {
 fn what_verification_cannot_follow_is_refused_by_name() {
     for (declarations, labels, blamed, name) in [
         ("double d;", "guard d > 1;", "d > 1", "floating-point"),
-        (
-            "double d; int v;",
-            "assign v = fint(d);",
-            "fint(d)",
-            "floating-point",
-        ),
-        (
-            "double d; int v; void f() { if (d > 0) v++; }",
-            "assign f();",
-            "d > 0",
-            "floating-point",
-        ),
+        ("double d; int v;", "assign v = fint(d);", "fint(d)", "floating-point"),
+        ("double d; int v; void f() { if (d > 0) v++; }", "assign f();", "d > 0", "floating-point"),
         ("clock x;", "guard x > 1.5;", "x > 1.5", "floating-point"),
-        (
-            "int v;",
-            "guard v / 2.0 > 1;",
-            "v / 2.0 > 1",
-            "floating-point",
-        ),
-        (
-            "int v;",
-            "assign v = fint(1e10);",
-            "fint(1e10)",
-            "floating-point",
-        ),
+        ("int v;", "guard v / 2.0 > 1;", "v / 2.0 > 1", "floating-point"),
+        ("int v;", "assign v = fint(1e10);", "fint(1e10)", "floating-point"),
         ("double d = 1.0;", "guard d > 0;", "d > 0", "floating-point"),
-        (
-            "const double d = random(2);",
-            "guard d > 1;",
-            "d > 1",
-            "floating-point",
-        ),
+        ("const double d = random(2);", "guard d > 1;", "d > 1", "floating-point"),
         ("hybrid clock h;", "guard h < 3;", "h < 3", "hybrid clock"),
-        (
-            "clock x; urgent chan u;",
-            "guard x > 1; sync u!;",
-            "x > 1",
-            "urgent channel",
-        ),
+        ("clock x; urgent chan u;", "guard x > 1; sync u!;", "x > 1", "urgent channel"),
         ("clock x = 1;", "", "1", "does not start at 0"),
-        (
-            "clock x; bool f() { return x > 1; }",
-            "guard f();",
-            "x > 1",
-            "within a function",
-        ),
-        (
-            "import \"lib.so\" { int roll(); };",
-            "",
-            "roll",
-            "external function",
-        ),
+        ("clock x; bool f() { return x > 1; }", "guard f();", "x > 1", "within a function"),
+        ("import \"lib.so\" { int roll(); };", "", "roll", "external function"),
         ("dynamic Child(int n);", "", "Child", "dynamic template"),
-        (
-            "int v; after_update { v = 1 }",
-            "",
-            "after_update",
-            "`after_update`",
-        ),
-        (
-            "int v; void __ON_BEGIN__() { v = 1; }",
-            "",
-            "__ON_BEGIN__",
-            "`__ON_BEGIN__`",
-        ),
+        ("int v; after_update { v = 1 }", "", "after_update", "`after_update`"),
+        ("int v; void __ON_BEGIN__() { v = 1; }", "", "__ON_BEGIN__", "`__ON_BEGIN__`"),
     ] {
-        assert_says(
-            &with_edge(declarations, labels),
-            Severity::Unsupported,
-            blamed,
-            name,
-        );
+        assert_says(&with_edge(declarations, labels), Severity::Unsupported, blamed, name);
     }
     assert_says(
         "clock x; process P() { state a { x' == 2 }; init a; } system P;",
@@ -263,12 +149,7 @@ fn what_verification_cannot_follow_is_refused_by_name() {
 
 #[test]
 fn a_variable_that_cannot_start_at_zero_makes_the_model_unsound() {
-    assert_says(
-        &format!("int[1,3] v; {IDLE}"),
-        Severity::Unsound,
-        "v",
-        "starts at 0",
-    );
+    assert_says(&format!("int[1,3] v; {IDLE}"), Severity::Unsound, "v", "starts at 0");
 }
 
 #[test]
@@ -279,72 +160,34 @@ fn doubtful_expressions_get_a_warning() {
         "not v == 1",
         "add brackets",
     );
-    assert_says(
-        &with_edge("int v;", "assign v == 1;"),
-        Severity::Warning,
-        "v == 1",
-        "no effect",
-    );
-    assert_eq!(
-        diagnostics(&with_edge(
-            "int v;",
-            "guard not v and (v or v || v) and v && v;"
-        )),
-        []
-    );
+    assert_says(&with_edge("int v;", "assign v == 1;"), Severity::Warning, "v == 1", "no effect");
+    assert_eq!(diagnostics(&with_edge("int v;", "guard not v and (v or v || v) and v && v;")), []);
 }
 
 #[test]
 fn nesting_works_up_to_its_limit_and_is_refused_beyond() {
     let nested = |depth: usize| {
         [
-            with_edge(
-                "int v;",
-                &format!("guard {}v{};", "(".repeat(depth), ")".repeat(depth)),
-            ),
+            with_edge("int v;", &format!("guard {}v{};", "(".repeat(depth), ")".repeat(depth))),
             with_edge("int v;", &format!("guard v{};", " + v".repeat(depth))),
             with_edge("int v;", &format!("guard {}v;", "!".repeat(depth))),
-            with_edge(
-                &format!(
-                    "int v; void f() {{ {}; }}",
-                    "if (v) v++; else ".repeat(depth)
-                ),
-                "",
-            ),
+            with_edge(&format!("int v; void f() {{ {}; }}", "if (v) v++; else ".repeat(depth)), ""),
         ]
     };
     let test = move || {
         let limit = limits::NESTING as usize;
-        nested(limit - 5)
-            .iter()
-            .for_each(|text| assert_eq!(diagnostics(text), []));
+        nested(limit - 5).iter().for_each(|text| assert_eq!(diagnostics(text), []));
         nested(limit + 5).iter().for_each(|text| {
-            assert!(
-                diagnostics(text)[0]
-                    .message
-                    .contains("limit of 2000 levels")
-            )
+            assert!(diagnostics(text)[0].message.contains("limit of 2000 levels"))
         });
         assert_eq!(
-            diagnostics(&with_edge(
-                "int v;",
-                &format!("guard v{};", " && v".repeat(3 * limit))
-            )),
+            diagnostics(&with_edge("int v;", &format!("guard v{};", " && v".repeat(3 * limit)))),
             []
         );
         assert_eq!(
-            diagnostics(&with_edge(
-                "int v;",
-                &format!("guard {};", "v[(v ? f(".repeat(100))
-            ))
-            .len(),
+            diagnostics(&with_edge("int v;", &format!("guard {};", "v[(v ? f(".repeat(100)))).len(),
             1
         );
     };
-    std::thread::Builder::new()
-        .stack_size(64 << 20)
-        .spawn(test)
-        .unwrap()
-        .join()
-        .unwrap();
+    std::thread::Builder::new().stack_size(64 << 20).spawn(test).unwrap().join().unwrap();
 }

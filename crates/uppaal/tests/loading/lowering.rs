@@ -5,43 +5,22 @@ use super::*;
 #[test]
 fn functions_give_constants() {
     for (declarations, value) in [
-        (
-            "int f() { int s; for (i : int[1,4]) s += i; return s; }",
-            10,
-        ),
-        (
-            "int f() { int i = 0; do i++; while (false); while (i < 5) { i += 2; } return i; }",
-            5,
-        ),
+        ("int f() { int s; for (i : int[1,4]) s += i; return s; }", 10),
+        ("int f() { int i = 0; do i++; while (false); while (i < 5) { i += 2; } return i; }", 5),
         (
             "int f() { int i, s; for (i = 0; ; i++) { if (i == 1) continue; if (i > 3) break; s += i; } return s; }",
             5,
         ),
-        (
-            "void inc(int &n) { n++; } int f() { int a[2]; inc(a[1]); inc(++a[1]); return a[1]; }",
-            3,
-        ),
+        ("void inc(int &n) { n++; } int f() { int a[2]; inc(a[1]); inc(++a[1]); return a[1]; }", 3),
         (
             "int g(int a[2]) { a[0] = 9; return a[1]; } int f() { int a[2] = {1, 2}; return g(a) + a[0]; }",
             3,
         ),
-        (
-            "int f() { int a = 1, b = 2; (a > b ? a : b) = 7; return a * 10 + b; }",
-            17,
-        ),
-        (
-            "int f() { int i = 0, a[2]; (a[i++] = 3) += 1; return a[0] * 10 + i; }",
-            41,
-        ),
+        ("int f() { int a = 1, b = 2; (a > b ? a : b) = 7; return a * 10 + b; }", 17),
+        ("int f() { int i = 0, a[2]; (a[i++] = 3) += 1; return a[0] * 10 + i; }", 41),
         ("int f() { bool b = 5, c; c += 2; c++; return b + c; }", 2),
-        (
-            "int g(const int &n) { return n; } int f() { return g(2 + 3); }",
-            5,
-        ),
-        (
-            "int g() { int n; return ++n; } int f() { return g() + g(); }",
-            2,
-        ),
+        ("int g(const int &n) { return n; } int f() { return g(2 + 3); }", 5),
+        ("int g() { int n; return ++n; } int f() { return g() + g(); }", 2),
         (
             "int f() { const int n = 2; int a[n] = {3, 4}; return sum (i : int[0,99]) a[i % n]; }",
             350,
@@ -91,18 +70,10 @@ fn names_are_those_that_a_query_would_write() {
     let built = network(
         "process P(const int[0,1] i, const int[1,2] j) { struct { bool b[int[1,1]]; clock x; } s; chan c; state a; init a; } system P;",
     );
-    let processes: Vec<_> = built
-        .processes
-        .iter()
-        .map(|process| &process.name)
-        .collect();
+    let processes: Vec<_> = built.processes.iter().map(|process| &process.name).collect();
     assert_eq!(processes, ["P(0,1)", "P(0,2)", "P(1,1)", "P(1,2)"]);
     assert_eq!(
-        [
-            &built.slots[1].name,
-            &built.clocks[1].name,
-            &built.channels[1].name
-        ],
+        [&built.slots[1].name, &built.clocks[1].name, &built.channels[1].name],
         ["P(0,2).s.b[1]", "P(0,2).s.x", "P(0,2).c"]
     );
 }
@@ -116,30 +87,16 @@ fn a_select_gives_the_edges_whose_guards_can_hold() {
     let edges: Vec<_> = built.processes[0]
         .edges
         .iter()
-        .map(|edge| {
-            (
-                edge.note.clone().unwrap(),
-                edge.sync.clone(),
-                edge.guard.len(),
-            )
-        })
+        .map(|edge| (edge.note.clone().unwrap(), edge.sync.clone(), edge.guard.len()))
         .collect();
     let send = |channel| Sync::Send(Place::fixed(ChannelId::new(channel)));
-    assert_eq!(
-        edges,
-        [
-            ("e = 0".to_owned(), send(0), 0),
-            ("e = 2".to_owned(), send(2), 0)
-        ]
-    );
+    assert_eq!(edges, [("e = 0".to_owned(), send(0), 0), ("e = 2".to_owned(), send(2), 0)]);
 }
 
 #[test]
 fn a_constant_bad_index_is_left_for_run_time() {
-    let built = network(&with_edge(
-        "int a[2], v;",
-        "select e : int[2,2]; guard v == 1; assign a[e] = 1;",
-    ));
+    let built =
+        network(&with_edge("int a[2], v;", "select e : int[2,2]; guard v == 1; assign a[e] = 1;"));
     let [Statement::Eval(Expr::Assign(store))] = &built.processes[0].edges[0].update[..] else {
         panic!("not one store");
     };
@@ -149,31 +106,14 @@ fn a_constant_bad_index_is_left_for_run_time() {
 #[test]
 fn a_guard_is_split_into_conjuncts_with_their_text() {
     let label = "v == 0 /* idle */ &amp;&amp;\r\n(v &gt; 1 || x[0]\r\n&lt; 2) and forall (i : int[0,1]) x[i] &#62;= i";
-    let built = network(&xml(
-        "int v; clock x[2];",
-        &transition("id0", "id1", "guard", label),
-    ));
+    let built = network(&xml("int v; clock x[2];", &transition("id0", "id1", "guard", label)));
     let guard = &built.processes[0].edges[0].guard;
     let parts: Vec<_> = guard
         .iter()
-        .map(|part| {
-            (
-                part.text.as_str(),
-                part.when.is_some(),
-                matches!(part.test, Test::Clock(_)),
-            )
-        })
+        .map(|part| (part.text.as_str(), part.when.is_some(), matches!(part.test, Test::Clock(_))))
         .collect();
     let each = ("forall (i : int[0,1]) x[i] >= i", false, true);
-    assert_eq!(
-        parts,
-        [
-            ("v == 0", false, false),
-            ("(v > 1 || x[0] < 2)", true, true),
-            each,
-            each
-        ]
-    );
+    assert_eq!(parts, [("v == 0", false, false), ("(v > 1 || x[0] < 2)", true, true), each, each]);
 }
 
 #[test]
@@ -188,28 +128,16 @@ fn a_branchpoint_is_merged_into_its_edges() {
     let edges: Vec<_> = built.processes[0]
         .edges
         .iter()
-        .map(|edge| {
-            (
-                edge.target.index(),
-                edge.sync != Sync::Internal,
-                edge.update.len(),
-            )
-        })
+        .map(|edge| (edge.target.index(), edge.sync != Sync::Internal, edge.update.len()))
         .collect();
     assert_eq!(edges, [(0, true, 1), (1, false, 2)]);
 }
 
 #[test]
 fn an_unnamed_location_never_takes_another_ones_name() {
-    let built = network(&xml(
-        "",
-        "<location id=\"id2\"><name>_id1</name></location>",
-    ));
-    let names: Vec<_> = built.processes[0]
-        .locations
-        .iter()
-        .map(|location| &location.name)
-        .collect();
+    let built = network(&xml("", "<location id=\"id2\"><name>_id1</name></location>"));
+    let names: Vec<_> =
+        built.processes[0].locations.iter().map(|location| &location.name).collect();
     assert_eq!(names, ["Start", "_id1_", "_id1"]);
 }
 
@@ -217,9 +145,7 @@ fn an_unnamed_location_never_takes_another_ones_name() {
 fn an_invalid_embedded_query_fails_alone() {
     let queries = "<queries><query><formula>E&lt;&gt; (</formula></query><query><formula> </formula></query>\
                    <query><formula>A[] P.Start</formula><comment>Stays</comment></query></queries></nta>";
-    let mut model = load_with(&xml("", "").replace("</nta>", queries), &[])
-        .1
-        .unwrap();
+    let mut model = load_with(&xml("", "").replace("</nta>", queries), &[]).1.unwrap();
     let queries = model.queries.clone();
     let outcomes: Vec<_> = queries
         .iter()
@@ -232,10 +158,7 @@ fn an_invalid_embedded_query_fails_alone() {
 fn an_unused_template_leaves_no_trace() {
     let unused = "process T(int &r, const int n) { int[1,2] a[n - 1]; clock x; state s { x' == 2 }; init s; }";
     let built = network(&format!("{unused} {IDLE}"));
-    assert_eq!(
-        (built.slots.len(), built.clocks.len(), built.processes.len()),
-        (0, 0, 1)
-    );
+    assert_eq!((built.slots.len(), built.clocks.len(), built.processes.len()), (0, 0, 1));
 }
 
 #[test]
@@ -246,10 +169,7 @@ fn doubles_that_steer_nothing_are_dropped() {
         declarations,
         "assign d[0] = g(d[1]) + x * 2, d[v++] = v > 0 ? 1.5 : random(2);",
     ));
-    assert!(matches!(
-        built.processes[0].edges[0].update[..],
-        [Statement::Eval(Expr::Assign(_))]
-    ));
+    assert!(matches!(built.processes[0].edges[0].update[..], [Statement::Eval(Expr::Assign(_))]));
 }
 
 #[test]
@@ -264,13 +184,8 @@ fn newer_keywords_are_names_where_that_is_unambiguous() {
 #[test]
 fn definitions_replace_the_values_of_constants() {
     let text = "const int N = 1; const bool B = false; int v = N + B; process P() { const int K = 2; int w = K; state a; init a; } system P;";
-    let built = load_with(
-        text,
-        &[("N", "4"), ("N", "-5"), ("B", "true"), ("P.K", "7")],
-    )
-    .1
-    .unwrap()
-    .network;
+    let built =
+        load_with(text, &[("N", "4"), ("N", "-5"), ("B", "true"), ("P.K", "7")]).1.unwrap().network;
     assert_eq!((initial(&built, "v"), initial(&built, "P.w")), (-4, 7));
     for (definition, said) in [
         (("n", "1"), "did you mean `N`?"),

@@ -17,16 +17,9 @@ fn load_with(
     let file = sources.add("model", text);
     let definitions: Vec<_> = definitions
         .iter()
-        .map(|&(name, value)| Definition {
-            name: name.into(),
-            value: value.into(),
-        })
+        .map(|&(name, value)| Definition { name: name.into(), value: value.into() })
         .collect();
-    let load = if text.contains("<nta") {
-        load_xml
-    } else {
-        load_text
-    };
+    let load = if text.contains("<nta") { load_xml } else { load_text };
     let loaded = load(&sources, file, &definitions);
     (sources, loaded)
 }
@@ -45,9 +38,7 @@ fn with_edge(declarations: &str, labels: &str) -> String {
 }
 
 fn diagnostics(text: &str) -> Vec<Diagnostic> {
-    load_with(text, &[])
-        .1
-        .map_or_else(|errors| errors, |model| model.diagnostics)
+    load_with(text, &[]).1.map_or_else(|errors| errors, |model| model.diagnostics)
 }
 
 /// Asserts that `text` gets just one diagnostic, which underlines `blamed` and says `message`.
@@ -56,24 +47,12 @@ fn assert_says(text: &str, severity: Severity, blamed: &str, message: &str) {
     let [only] = &found[..] else {
         panic!("{text}: {found:?}");
     };
-    assert!(
-        format!("{} {:?}", only.message, only.help).contains(message),
-        "{text}: {only:?}"
-    );
-    assert_eq!(
-        (only.severity, &text[only.span.unwrap().range()]),
-        (severity, blamed),
-        "{text}"
-    );
+    assert!(format!("{} {:?}", only.message, only.help).contains(message), "{text}: {only:?}");
+    assert_eq!((only.severity, &text[only.span.unwrap().range()]), (severity, blamed), "{text}");
 }
 
 fn initial(network: &Network, name: &str) -> i32 {
-    network
-        .slots
-        .iter()
-        .find(|slot| slot.name == name)
-        .unwrap()
-        .initial
+    network.slots.iter().find(|slot| slot.name == name).unwrap().initial
 }
 
 fn xml(declarations: &str, template: &str) -> String {

@@ -21,11 +21,8 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
         diagnose(model.sources(), query.diagnostics());
     }
 
-    let trace_file = options
-        .trace
-        .as_deref()
-        .map(|path| TraceFile::new(path, model.sources()))
-        .transpose()?;
+    let trace_file =
+        options.trace.as_deref().map(|path| TraceFile::new(path, model.sources())).transpose()?;
 
     let settings = options.settings(start);
     let mut outcomes = watch(|monitor| model.check(&queries, &settings, monitor))?;
@@ -43,9 +40,7 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
         }
     });
     let verdicts = outcomes.iter().map(|outcome| &outcome.answer.verdict);
-    Ok(verdicts
-        .map(Status::from)
-        .fold(saved.max(written), Status::max))
+    Ok(verdicts.map(Status::from).fold(saved.max(written), Status::max))
 }
 
 fn choose_queries(model: &mut Model, options: &Check) -> Result<Vec<Query>, Error> {
@@ -118,14 +113,8 @@ fn write_text(
 
 /// `46 queries: 44 satisfied, 2 violated`
 fn tally(outcomes: &[Outcome]) -> String {
-    let mut counts = [
-        "satisfied",
-        "violated",
-        "unknown",
-        "unsupported",
-        "in error",
-    ]
-    .map(|it| (0, it));
+    let mut counts =
+        ["satisfied", "violated", "unknown", "unsupported", "in error"].map(|it| (0, it));
     for outcome in outcomes {
         let column = match outcome.answer.verdict {
             Verdict::Satisfied => 0,

@@ -31,10 +31,8 @@ pub fn run(options: &Common) -> Result<Status, Error> {
 
 /// Shows diagnostics as warnings, and counts them.
 fn warn<'a>(sources: &Sources, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> usize {
-    let soften = |diagnostic: &Diagnostic| Diagnostic {
-        severity: Severity::Warning,
-        ..diagnostic.clone()
-    };
+    let soften =
+        |diagnostic: &Diagnostic| Diagnostic { severity: Severity::Warning, ..diagnostic.clone() };
     let warnings: Vec<_> = diagnostics.into_iter().map(soften).collect();
     diagnose(sources, &warnings);
     warnings.len()

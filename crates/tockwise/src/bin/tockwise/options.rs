@@ -85,12 +85,7 @@ pub struct Check {
     /// A .q file [default: the model's own queries, else the .q file beside it, else a deadlock check]
     pub query_file: Option<PathBuf>,
     /// A query, such as 'A[] not deadlock'; may be repeated
-    #[arg(
-        short,
-        long = "query",
-        value_name = "QUERY",
-        allow_hyphen_values = true
-    )]
+    #[arg(short, long = "query", value_name = "QUERY", allow_hyphen_values = true)]
     pub queries: Vec<String>,
     /// Count only weakly fair runs: no process is passed over for ever while it can move
     #[arg(long)]
@@ -130,10 +125,7 @@ impl Check {
             deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
             memory_limit: self.memory_limit.or_else(safe_share),
             reductions: !self.no_reductions,
-            runs: Runs {
-                fair: self.fair,
-                non_zeno: self.non_zeno,
-            },
+            runs: Runs { fair: self.fair, non_zeno: self.non_zeno },
             ..defaults
         }
     }
@@ -167,8 +159,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub fn size(text: &str) -> Result<u64, &'static str> {
     let size = text.parse::<ByteSize>();
-    size.map(|size| size.as_u64())
-        .map_err(|_| "expected a size, such as 200M or 2GiB")
+    size.map(|size| size.as_u64()).map_err(|_| "expected a size, such as 200M or 2GiB")
 }
 
 #[cfg(test)]

@@ -12,9 +12,7 @@ use crate::status::Status;
 
 /// Colour on a terminal only, unless `NO_COLOR` or `CLICOLOR_FORCE` says otherwise.
 pub fn style_of(stream: &impl RawStream) -> Style {
-    Style {
-        color: AutoStream::choice(stream) != ColorChoice::Never,
-    }
+    Style { color: AutoStream::choice(stream) != ColorChoice::Never }
 }
 
 /// Writes a result. A reader that has stopped reading is no failure.
@@ -50,11 +48,7 @@ pub fn diagnose(sources: &Sources, diagnostics: &[Diagnostic]) {
 
 /// An error as diagnostics, with the texts that they point into.
 pub fn explain(error: Error) -> (Sources, Vec<Diagnostic>) {
-    if let Error::Invalid {
-        sources,
-        diagnostics,
-    } = error
-    {
+    if let Error::Invalid { sources, diagnostics } = error {
         return (sources, diagnostics);
     }
     let severity = match Status::from(&error) {

@@ -33,11 +33,7 @@ impl From<&Error> for Status {
             }
             _ => false,
         };
-        if unsupported {
-            Self::Unanswered
-        } else {
-            Self::Invalid
-        }
+        if unsupported { Self::Unanswered } else { Self::Invalid }
     }
 }
 

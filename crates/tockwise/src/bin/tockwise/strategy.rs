@@ -78,9 +78,7 @@ impl Strategy {
             _ if self.convex_hull => "--convex-hull",
             _ => return None,
         };
-        Some(format!(
-            "the argument '--trace-kind {kind}' cannot be used with '{other}'"
-        ))
+        Some(format!("the argument '--trace-kind {kind}' cannot be used with '{other}'"))
     }
 
     /// The default settings, with this strategy.
