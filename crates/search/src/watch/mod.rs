@@ -16,6 +16,7 @@
 //! them, which finds more cycles, and becomes *strict* only where such a cycle has to be judged.
 
 mod cells;
+mod emitter;
 mod endings;
 mod fairness;
 pub(crate) mod marks;
@@ -29,8 +30,8 @@ use crate::graph::{Glance, Graph, Sink, Source, for_each_start};
 use crate::halt::Halt;
 use crate::space::Space;
 use cells::{Cell, Cutter};
+use emitter::Emitter;
 pub(crate) use endings::Finding;
-use steps::Emitter;
 
 /// A predicate, and the value that it is to have.
 #[derive(Clone, Copy, Debug)]
