@@ -49,6 +49,13 @@ pub enum Verdict {
     Error(String),
 }
 
+impl Verdict {
+    /// The verdict when Tockwise catches itself in a mistake.
+    pub fn internal_error(what: &str) -> Self {
+        Self::Error(format!("internal error: {what}"))
+    }
+}
+
 /// The result of `sup` or `inf` for one quantity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extreme {

@@ -46,7 +46,7 @@ impl Halt {
             Self::Spurious if network.has_stopwatches() => unknown(
                 "with stopped clocks, zones hold too much: no real run was found to match theirs",
             ),
-            Self::Spurious => internal_error("no run follows the path that was found"),
+            Self::Spurious => Verdict::internal_error("no run follows the path that was found"),
             Self::Unsupported(reason) => Verdict::Unsupported(reason.clone()),
             Self::NoInitialState => Verdict::Error(
                 "the model has no initial state: an invariant is false at the start".to_owned(),
@@ -61,14 +61,12 @@ impl Halt {
             Self::Abort(Abort::TooManyMoves) => {
                 Verdict::Unknown(format!("one state has more than {} moves", Moves::MAX))
             }
-            Self::Abort(Abort::StaleMeta(slot) | Abort::Unforeseen(slot)) => internal_error(
-                &format!("`{}` took a value that was ruled out", network.slots[*slot].name),
-            ),
+            Self::Abort(Abort::StaleMeta(slot) | Abort::Unforeseen(slot)) => {
+                Verdict::internal_error(&format!(
+                    "`{}` took a value that was ruled out",
+                    network.slots[*slot].name
+                ))
+            }
         }
     }
-}
-
-/// The verdict when the engine catches itself in a mistake.
-fn internal_error(what: &str) -> Verdict {
-    Verdict::Error(format!("internal error: {what}"))
 }

@@ -47,7 +47,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// This session without the options that concern only the witnesses of `E<>` and `A[]`.
+    /// A copy without the options that concern only the witnesses of `E<>` and `A[]`.
     pub(crate) fn plain(&self) -> Self {
         let mut plain = self.clone();
         (plain.settings.trace, plain.settings.representation) = Default::default();

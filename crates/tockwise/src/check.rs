@@ -45,7 +45,8 @@ impl Model {
     /// What to search for, or the verdict of a query that no search can answer.
     fn admit<'q>(&self, query: &'q Query) -> Result<&'q ir::Query, Verdict> {
         let meaning = query.meaning.as_ref().map_err(|diagnostics| {
-            refusal(diagnostics).unwrap_or_else(|| internal_error("a query failed for no reason"))
+            refusal(diagnostics)
+                .unwrap_or_else(|| Verdict::internal_error("a query failed for no reason"))
         })?;
         refusal(self.diagnostics()).map_or(Ok(meaning), Err)
     }
@@ -87,7 +88,7 @@ fn search(
 /// Replays the traces of an answer. If that fails, nothing that the engine claimed is kept.
 fn audit(network: &Network, query: &ir::Query, runs: Runs, answer: Answer<Trace>) -> Answer<Run> {
     replay_all(network, query, runs, answer)
-        .unwrap_or_else(|flaw| Answer::bare(internal_error(&flaw)))
+        .unwrap_or_else(|flaw| Answer::bare(Verdict::internal_error(&flaw)))
 }
 
 fn replay_all(
@@ -129,10 +130,6 @@ fn name_the_fault(network: &Network, verdict: Verdict, run: Option<&Run>) -> Ver
         }
         (verdict, _) => verdict,
     }
-}
-
-fn internal_error(what: &str) -> Verdict {
-    Verdict::Error(format!("internal error: {what}"))
 }
 
 #[cfg(test)]
