@@ -18,6 +18,9 @@ pub struct Answer<E> {
     pub warnings: Vec<String>,
     /// The work done up to the answer. Queries that share an exploration share its counts.
     pub statistics: Statistics,
+    /// What a [`FaultKind::Outgrown`](crate::FaultKind::Outgrown) asked for, if that cut the search
+    /// short. The query should be asked again of a larger network.
+    pub outgrown: Option<u32>,
 }
 
 impl<E> Answer<E> {
@@ -30,6 +33,7 @@ impl<E> Answer<E> {
             extremes: Vec::new(),
             warnings: Vec::new(),
             statistics: Statistics::default(),
+            outgrown: None,
         }
     }
 }

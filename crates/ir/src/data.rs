@@ -3,6 +3,8 @@
 //! Functions cannot recurse, so their parameters and locals are slots too, and a reference is
 //! just the number of a slot or of a clock.
 
+use std::sync::Arc;
+
 use crate::{ProcessId, SlotId, Span};
 
 /// The integers from `low` to `high`, both included.
@@ -36,6 +38,12 @@ impl Interval {
         (i64::from(self.high) - i64::from(self.low) + 1).max(0) as u64
     }
 
+    /// The one of them that equals `value` modulo their count. There must be some.
+    pub fn wrap(self, value: i32) -> i32 {
+        let above = (i64::from(value) - i64::from(self.low)).rem_euclid(self.count() as i64);
+        (i64::from(self.low) + above) as i32
+    }
+
     /// Each of them, rising.
     pub fn values(self) -> std::ops::RangeInclusive<i32> {
         self.low..=self.high
@@ -58,7 +66,8 @@ pub enum Storage {
     Meta,
     /// Never written: an element of a constant table.
     Constant,
-    /// A parameter, local or temporary. Always written before it is read within one evaluation.
+    /// A parameter, local or temporary. Always written before it is read within one evaluation, or
+    /// within the updates of one move: that is how a sender hands a message to a receiver.
     Scratch,
 }
 
@@ -69,6 +78,8 @@ pub enum Overflow {
     Fault,
     /// The move does not exist.
     Disable,
+    /// The value is [wrapped](Interval::wrap) into the range. An assignment yields what was stored.
+    Wrap,
 }
 
 /// One bounded integer.
@@ -95,6 +106,8 @@ pub enum Type {
     Bool,
     /// A bounded integer.
     Int(Interval),
+    /// An integer that is shown as the name at its index, if there is one that is not empty.
+    Named(Arc<[String]>),
     /// One of `0..size`, where the values of one `set` are interchangeable.
     Scalar {
         /// Tells this set from the others of the network.
@@ -111,6 +124,13 @@ pub enum Type {
     },
     /// Fields one after another.
     Record(Vec<Field>),
+    /// One slot for the number of messages, and then room for them, the oldest first.
+    Queue {
+        /// The most messages.
+        capacity: u32,
+        /// The fields of one message, one after another.
+        message: Vec<Type>,
+    },
 }
 
 /// A named part of a record.

@@ -44,9 +44,22 @@ pub enum FaultKind {
     NoResult,
     /// An assertion that does not hold.
     Assertion,
+    /// What the [message](Network::messages) with this number says.
+    Stated(u32),
+    /// The model needs more than Tockwise allows, as the message with this number says. What would
+    /// otherwise be an `error` is then `unknown`.
+    Limit(u32),
+    /// The network has no room for the process that the frontend knows by this number. A search
+    /// stops with [`Answer::outgrown`](crate::Answer::outgrown), so that a larger one can be built.
+    Outgrown(u32),
 }
 
 impl FaultKind {
+    /// Whether [`Query::Assertions`](crate::Query::Assertions) counts it as a failed assertion.
+    pub fn is_assertion(self) -> bool {
+        matches!(self, Self::Assertion | Self::BadIndex { .. })
+    }
+
     /// One sentence, in the names of `network`.
     pub fn describe(self, network: &Network) -> String {
         match self {
@@ -67,6 +80,10 @@ impl FaultKind {
             Self::Rate(rate) => format!("clock rate {rate} is neither 0 nor 1"),
             Self::NoResult => "the function ends without returning a value".to_owned(),
             Self::Assertion => "the assertion does not hold".to_owned(),
+            Self::Stated(message) | Self::Limit(message) => {
+                network.messages[message as usize].clone()
+            }
+            Self::Outgrown(_) => "there is no room for another process".to_owned(),
         }
     }
 }

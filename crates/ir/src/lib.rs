@@ -33,12 +33,12 @@ pub use id::{
 };
 pub use linear::{Linear, LinearSolver, Solution};
 pub use network::{
-    Attendance, Channel, ChannelKind, Clock, Edge, EdgeRef, Event, Interaction, Location, Network,
-    Participant, Process, Rate, Sync, Urgency,
+    Attendance, Channel, ChannelKind, Clock, Conventions, Edge, EdgeRef, Event, Interaction,
+    Location, Network, Participant, Precedence, Process, Rate, Sync, Urgency,
 };
 pub use operator::{BinaryOp, UnaryOp};
 pub use query::{Direction, Ltl, Measure, Quantity, Query, Runs};
 pub use run::{Blocked, Change, Obstacle, Run, RunEnd, RunStep, State};
 pub use source::{Position, SourceFile, Sources, Span};
-pub use statement::{Function, Parameter, SetClock, Statement};
+pub use statement::{Function, Notation, Parameter, Piece, SetClock, Statement};
 pub use trace::{Ending, Step, Time, Trace};

@@ -16,18 +16,26 @@
 //! - for an [`Interaction`], one enabled edge with the right event from each participant that
 //!   attends, provided that somebody does.
 //!
-//! While any process is in a committed location, a candidate must include such a process. Its
-//! updates run in order, and then its processes move. It is a *move* if no store disabled it and
-//! the invariants of all processes, read in process order, hold afterwards.
+//! While any process is in a committed or transient location, a candidate must include such a
+//! process. Its updates run in order, and then its processes move. It is a *move* if nothing in its
+//! updates disabled it and the invariants of all processes, read in process order, hold afterwards.
 //!
-//! A move is *blocked* while another has a higher priority. A priority is a pair: first that of the
-//! channel, or [`Network::default_priority`] without one; then the highest of the processes.
+//! # Blocking
+//!
+//! A move is *blocked* in a state if one of these is so:
+//!
+//! - a move with less [patience](Precedence::patience) is possible, now or after some delay;
+//! - a move with the same patience has a higher priority. A priority is a pair: first that of the
+//!   channel, or [`Network::default_priority`] without one; then the highest of the processes;
+//! - a move with the same patience and priority *outranks* it: at the first position where their
+//!   edges differ, both edges belong to one process, and its own has the lower
+//!   [rank](Precedence::rank).
 //!
 //! # Time
 //!
-//! Time may pass while the invariants hold, unless a location is urgent or committed, or there is a
-//! candidate on an urgent channel. Guards on urgent channels have no clocks. Clocks advance at rate
-//! 1, except that a clock stands still if any current location gives it a [`Rate`] of 0.
+//! Time may pass while the invariants hold, unless a location is not [`Urgency::Normal`], or there
+//! is a candidate on an urgent channel. Guards on urgent channels have no clocks. Clocks advance at
+//! rate 1, except that a clock stands still if any current location gives it a [`Rate`] of 0.
 //!
 //! # Faults
 //!
@@ -68,6 +76,21 @@ pub struct Network {
     pub default_priority: i32,
     /// Expressions that mostly grow along runs. They are hints, and change no verdict.
     pub progress: Vec<Expr>,
+    /// The sentences that [`FaultKind::Stated`](crate::FaultKind::Stated) and its like refer to.
+    pub messages: Vec<String>,
+    /// Which paths count.
+    pub conventions: Conventions,
+}
+
+/// What a language takes for granted about whole paths. None of it matters to reachability.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Conventions {
+    /// A path idles only from a state in which no move is possible, now or after any delay.
+    pub restless: bool,
+    /// A path with infinitely many moves counts only if time diverges on it.
+    pub divergent_cycles: bool,
+    /// To weak fairness, a process that could only receive is one that cannot move.
+    pub passive_receivers: bool,
 }
 
 impl Network {
@@ -94,6 +117,18 @@ impl Network {
     pub fn has_priorities(&self) -> bool {
         self.channels.iter().any(|channel| channel.priority != self.default_priority)
             || self.processes.windows(2).any(|pair| pair[0].priority != pair[1].priority)
+    }
+
+    /// Whether some edge has another [`Precedence`] than the default.
+    pub fn has_precedence(&self) -> bool {
+        let mut edges = self.processes.iter().flat_map(|process| &process.edges);
+        edges.any(|edge| edge.precedence != Precedence::default())
+    }
+
+    /// Whether some location is [transient](Urgency::Transient).
+    pub fn has_hidden_states(&self) -> bool {
+        let mut locations = self.processes.iter().flat_map(|process| &process.locations);
+        locations.any(|location| location.urgency == Urgency::Transient)
     }
 
     /// Whether some location can stop a clock.
@@ -225,6 +260,25 @@ pub enum Urgency {
     Urgent,
     /// Time stands still, and the next move includes a committed process.
     Committed,
+    /// Committed, and the state is *hidden*: [queries](crate::Query) do not see it.
+    Transient,
+}
+
+impl Urgency {
+    /// Whether the committed rule applies to it.
+    #[inline]
+    pub fn is_committed(self) -> bool {
+        self >= Self::Committed
+    }
+}
+
+/// What makes the moves of an edge give way to others, besides priorities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Precedence {
+    /// A move has that of its first edge. Above 0, it waits until nothing else will ever happen.
+    pub patience: u8,
+    /// Settles the choice among the edges of one process: higher blocks lower.
+    pub rank: i32,
 }
 
 /// A transition of one process.
@@ -240,10 +294,32 @@ pub struct Edge {
     pub sync: Sync,
     /// What it changes. There is no `Return` outside functions.
     pub update: Vec<Statement>,
+    /// What blocks it.
+    pub precedence: Precedence,
+    /// The statement that it stands for, on one line, in a language of statements. A trace then
+    /// shows this in place of locations. Empty for an edge that is not worth showing.
+    pub text: Option<String>,
     /// What else a trace says of it: the values of a `select`, or the name of a lone event.
     pub note: Option<String>,
     /// Its declaration.
     pub span: Span,
+}
+
+impl Edge {
+    /// An internal edge that is always enabled and changes nothing.
+    pub fn new(source: LocationId, target: LocationId, span: Span) -> Self {
+        Self {
+            source,
+            target,
+            guard: Vec::new(),
+            sync: Sync::Internal,
+            update: Vec::new(),
+            precedence: Precedence::default(),
+            text: None,
+            note: None,
+            span,
+        }
+    }
 }
 
 /// With whom an edge moves.

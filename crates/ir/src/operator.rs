@@ -1,4 +1,4 @@
-//! Operators on 32-bit integers. A result that does not fit is an invalid evaluation.
+//! Operators on 32-bit integers. A result that does not fit is an invalid evaluation, unless it wraps.
 
 use crate::FaultKind;
 
@@ -35,6 +35,12 @@ pub enum BinaryOp {
     Subtract,
     /// `a * b`
     Multiply,
+    /// `a + b` modulo 2³²
+    WrappingAdd,
+    /// `a - b` modulo 2³²
+    WrappingSubtract,
+    /// `a * b` modulo 2³²
+    WrappingMultiply,
     /// Rounds towards zero.
     Divide,
     /// Has the sign of the left operand.
@@ -78,6 +84,9 @@ impl BinaryOp {
             Self::Add => fits(a.checked_add(b)),
             Self::Subtract => fits(a.checked_sub(b)),
             Self::Multiply => fits(a.checked_mul(b)),
+            Self::WrappingAdd => Ok(a.wrapping_add(b)),
+            Self::WrappingSubtract => Ok(a.wrapping_sub(b)),
+            Self::WrappingMultiply => Ok(a.wrapping_mul(b)),
             Self::Divide | Self::Remainder if b == 0 => Err(FaultKind::DivisionByZero),
             Self::Divide => fits(a.checked_div(b)),
             Self::Remainder => Ok(a.wrapping_rem(b)),

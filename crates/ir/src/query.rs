@@ -9,7 +9,13 @@
 //!   possible from there count as part of it.
 //!
 //! A predicate is judged in every state of a path, also during delays. A path that runs into an
-//! invalid evaluation is not maximal.
+//! invalid evaluation is not maximal. The [`Conventions`](crate::Conventions) of a network can rule
+//! out more paths.
+//!
+//! No query sees a [hidden](crate::Urgency::Transient) state, and nothing is evaluated there: a path
+//! is judged as if such states were left out. One that goes on for ever in hidden states repeats
+//! its last visible state, except that it does not pass the `p` of `E[]<> p` again. One that is
+//! stuck in a hidden state is not maximal. No hidden state excuses a process from moving fairly.
 
 use crate::{Buchi, ClockId, Expr, Predicate};
 
@@ -35,6 +41,20 @@ pub enum Query {
     Ltl(Ltl, Buchi),
     /// `sup{p}: e, …` or `inf{p}: e, …`.
     Extremes(Measure),
+    /// No unblocked move from a reachable state meets a false [`Statement::Expect`], or has a fault
+    /// that [is an assertion](crate::FaultKind::is_assertion). Hidden states count here.
+    ///
+    /// [`Statement::Expect`]: crate::Statement::Expect
+    Assertions,
+    /// Every run of infinitely many moves passes `p` infinitely often. `p` is `Predicate::Data`.
+    Progress(Predicate),
+    /// Neither `E<> reached` nor `E[]<> repeated` holds. Both are `Predicate::Data`.
+    Never {
+        /// What no state may satisfy.
+        reached: Predicate,
+        /// What no run may pass infinitely often.
+        repeated: Predicate,
+    },
 }
 
 /// Which maximal paths count.

@@ -39,6 +39,8 @@ pub struct RunStep {
     pub channel: Option<ChannelId>,
     /// The slots and clocks that differ afterwards; scratch slots are left out.
     pub changes: Vec<Change>,
+    /// What its updates printed.
+    pub output: String,
 }
 
 /// A new value.

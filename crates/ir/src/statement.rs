@@ -1,17 +1,19 @@
 //! Updates and function bodies.
 
-use crate::{ClockId, Expr, Interval, Place, SlotId, Span};
+use std::sync::Arc;
+
+use crate::{ClockId, Expr, FaultKind, Interval, Place, SlotId, Span};
 
 /// One step of an update or of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
     /// Evaluates an expression for its effects.
     Eval(Expr),
-    /// Stores `len` consecutive slots one by one, each within its own range.
+    /// Stores `len` consecutive slots one by one from the first, each within its own range.
     Copy {
         /// The first slot written.
         target: Place<SlotId>,
-        /// The first slot read. The two runs are the same or do not overlap.
+        /// The first slot read. Where the two runs overlap, it is not before `target`.
         source: Place<SlotId>,
         /// How many.
         len: u32,
@@ -54,6 +56,37 @@ pub enum Statement {
     Return,
     /// A fault unless the expression is true.
     Assert(Expr, Span),
+    /// An assertion that only [`Query::Assertions`](crate::Query::Assertions) asks about. Whatever
+    /// the value, the update goes on.
+    Expect(Expr, Span),
+    /// The move does not exist unless the expression is true. Only in the update of an edge.
+    Require(Expr),
+    /// A fault.
+    Fail(FaultKind, Span),
+    /// Evaluates the values among the pieces, and adds the text to what a trace shows of the move.
+    Print(Vec<Piece>),
+}
+
+/// Part of what a model prints.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    /// This text.
+    Text(String),
+    /// A value.
+    Value(Expr, Notation),
+}
+
+/// How a value is printed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notation {
+    /// In decimal, with its sign.
+    Signed,
+    /// Its 32 bits as a number in this base: 8, 10 or 16.
+    Unsigned(u32),
+    /// As the character with that code.
+    Character,
+    /// As a value of [`Type::Named`](crate::Type::Named).
+    Named(Arc<[String]>),
 }
 
 /// `clock = value`, or `clock = from + value`. A negative `value` is a fault in both.

@@ -33,8 +33,9 @@ pub struct Step {
 /// shows an `E` query, or refutes any other.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// It settles the query: it satisfies the `p` of `E<> p`, breaks that of `A[] p`, or comes more
-    /// than `t` after a `p` of `p -->[<=t] q` with no `q` since. Never under `Runs::non_zeno`.
+    /// It settles the query: it satisfies the `p` of `E<> p`, breaks that of `A[] p`, is what a
+    /// `Never` rules out, or comes more than `t` after a `p` of `p -->[<=t] q` with no `q` since.
+    /// Never under `Runs::non_zeno`.
     Witness,
     /// The steps from this one on, at least one, can repeat for ever; the final delay is 0.
     ///
@@ -45,7 +46,8 @@ pub enum Ending {
     Idle,
     /// The path is stuck there.
     Stuck,
-    /// These edges make a faulty move that nothing blocks.
+    /// These edges make a move that nothing blocks, and that is faulty or, for
+    /// [`Query::Assertions`](crate::Query::Assertions), fails an assertion.
     FaultyMove(Vec<EdgeRef>),
     /// Evaluating the query there is invalid or, with no steps, the initial invariants or rates.
     FaultyState,

@@ -202,7 +202,11 @@ impl<'a> Evaluator<'a> {
                 let values = self.values(source, *len)?;
                 self.write(target, &values, *span)?;
             }
-            Statement::SetClock(_) => return Err(Stuck::Variable(None)),
+            Statement::SetClock(_)
+            | Statement::Expect(..)
+            | Statement::Require(_)
+            | Statement::Fail(..)
+            | Statement::Print(_) => return Err(Stuck::Variable(None)),
             Statement::If(condition, then, otherwise) => {
                 let chosen = if self.holds(condition)? { then } else { otherwise };
                 return self.run(chosen);

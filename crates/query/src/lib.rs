@@ -19,7 +19,7 @@ pub mod syntax;
 pub mod types;
 
 pub use excerpt::Excerpt;
-pub use model::{Definition, Model};
+pub use model::{Check, Definition, Frontend, Model};
 pub use query_text::{QueryText, read_query_file};
 pub use scope::{Builtin, Family, Members, Names, Scope, Symbol};
 pub use spelling::did_you_mean;

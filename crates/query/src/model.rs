@@ -1,5 +1,7 @@
 //! A loaded model, against which queries are resolved.
 
+use std::sync::Arc;
+
 use tockwise_ir::{Diagnostic, Network, Query, Severity};
 
 use crate::lower::Lowerer;
@@ -26,6 +28,33 @@ pub struct Model {
     pub queries: Vec<QueryText>,
     /// Its warnings, and whatever makes it unsupported or unsound.
     pub diagnostics: Vec<Diagnostic>,
+    /// What its language has to offer beyond a fixed network and the common queries.
+    pub frontend: Option<Arc<dyn Frontend>>,
+}
+
+/// The part of a frontend that stays with a loaded model.
+pub trait Frontend: std::fmt::Debug + Send + Sync {
+    /// The texts of the queries that are checked when nobody has written one.
+    fn standard_checks(&self) -> Vec<String>;
+
+    /// What `query` means, if it is a check by name or is written in the model's own language.
+    fn check(&self, query: &QueryText) -> Option<Result<Check, Vec<Diagnostic>>>;
+
+    /// Whether the network can be [outgrown](tockwise_ir::FaultKind::Outgrown).
+    fn can_grow(&self) -> bool;
+
+    /// The same model, with room for what an [outgrown](tockwise_ir::FaultKind::Outgrown) network
+    /// asked for. Queries have to be resolved against it again.
+    fn grown(&self, wanted: u32) -> Result<Model, Vec<Diagnostic>>;
+}
+
+/// A query that a [`Frontend`] has resolved.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The network to ask, if that is not the model's own: one with an observer, say.
+    pub network: Option<Network>,
+    /// What to ask.
+    pub query: Query,
 }
 
 impl Model {

@@ -14,7 +14,8 @@ pub struct QueryText {
     pub text: String,
     /// What its author says of it.
     pub comment: Option<String>,
-    pub(crate) source: Excerpt,
+    /// The query as written, with its place.
+    pub source: Excerpt,
 }
 
 impl QueryText {

@@ -157,13 +157,9 @@ impl<'a> Builder<'a> {
         let event = self.events.find("event", label)?;
         let weak = self.synchronous.get(&(process, event)).copied();
         let mut edge = Edge {
-            source: from,
-            target: to,
-            guard: Vec::new(),
             sync: weak.map_or(Sync::Internal, |_| Sync::Event(event)),
-            update: Vec::new(),
             note: weak.is_none().then(|| label.source.to_owned()),
-            span: declaration.head.text().span(),
+            ..Edge::new(from, to, declaration.head.text().span())
         };
         let title = || format!("{}: {} -> {}", owner.source, source.source, target.source);
         self.fill_edge(&mut edge, &declaration.attributes, title);
@@ -213,6 +209,7 @@ impl<'a> Builder<'a> {
             scope,
             queries: Vec::new(),
             diagnostics: self.warnings,
+            frontend: None,
         };
         (model, self.errors)
     }

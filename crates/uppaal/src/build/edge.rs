@@ -78,13 +78,10 @@ impl<'a> Expansion<'a> {
             return Ok(());
         }
         let edge = Edge {
-            source: LocationId::default(),
-            target: LocationId::default(),
             guard: guard.conjuncts,
-            sync: Sync::Internal,
             update,
             note: (!self.values.is_empty()).then(|| self.values.join(", ")),
-            span: written.span,
+            ..Edge::new(LocationId::default(), LocationId::default(), written.span)
         };
         for (mut edge, (mut chosen, sync)) in std::iter::repeat_n(edge, syncs.len()).zip(syncs) {
             lower.spend(EDGE_COST, written.span)?;

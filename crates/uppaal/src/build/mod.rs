@@ -60,7 +60,7 @@ pub fn model(
         return Err(diagnostics);
     }
     let queries = document.queries.iter().filter(|query| !query.text.is_empty()).cloned().collect();
-    Ok(Model { network, scope, queries, diagnostics })
+    Ok(Model { network, scope, queries, diagnostics, frontend: None })
 }
 
 fn has_errors(diagnostics: &[Diagnostic]) -> bool {

@@ -126,13 +126,11 @@ fn join(lower: &mut Lowerer, stem: &Edge, branch: &Edge) -> Lowered<Edge> {
     };
     let notes: Vec<&str> = stem.note.iter().chain(&branch.note).map(String::as_str).collect();
     let edge = Edge {
-        source: stem.source,
-        target: branch.target,
         guard: stem.guard.clone(),
         sync: sync.clone(),
         update: [&stem.update[..], &branch.update].concat(),
         note: (!notes.is_empty()).then(|| notes.join(", ")),
-        span: branch.span,
+        ..Edge::new(stem.source, branch.target, branch.span)
     };
     edge::check_urgency(lower, &edge);
     Ok(edge)
