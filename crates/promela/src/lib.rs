@@ -1,0 +1,7 @@
+//! Reads Promela, the language of Spin, and its real-time extension RT-Promela.
+//!
+//! `preprocess` and `syntax` turn text into the trees of [`ast`].
+
+pub mod ast;
+#[allow(dead_code)]
+mod syntax;
