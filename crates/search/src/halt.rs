@@ -41,6 +41,7 @@ impl Halt {
             Self::Abort(Abort::Interrupted) => unknown("interrupted"),
             Self::Abort(Abort::TimeLimit) => unknown("the time limit was reached"),
             Self::Abort(Abort::MemoryLimit) => unknown("the memory limit was reached"),
+            Self::Abort(Abort::Outgrown(_)) => unknown("there is no room for another process"),
             Self::StoreFull => unknown("there are more states than the store can number"),
             Self::Inconclusive(reason) => unknown(reason),
             Self::Spurious if network.has_stopwatches() => unknown(

@@ -1,5 +1,6 @@
 //! The threads, memory and time that the searches of one call share.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::thread::Scope;
 use std::time::Instant;
@@ -12,6 +13,8 @@ use crate::{Monitor, Settings};
 #[derive(Debug)]
 pub(crate) struct Resources {
     pub(crate) started: Instant,
+    /// The process that some search found no room for.
+    pub(crate) outgrown: OnceLock<u32>,
     spare_threads: AtomicUsize,
     bytes: AtomicU64,
 }
@@ -20,7 +23,12 @@ impl Resources {
     /// The caller's thread is not spare.
     pub(crate) fn new(settings: &Settings) -> Self {
         let spare_threads = AtomicUsize::new(settings.threads.get() - 1);
-        Self { started: Instant::now(), spare_threads, bytes: AtomicU64::new(0) }
+        Self {
+            started: Instant::now(),
+            outgrown: OnceLock::new(),
+            spare_threads,
+            bytes: AtomicU64::new(0),
+        }
     }
 
     /// The memory that all searches hold.
@@ -91,6 +99,8 @@ impl Supervisor for Governor<'_> {
     fn poll(&self) -> Result<(), Abort> {
         if self.monitor.is_interrupted() {
             Err(Abort::Interrupted)
+        } else if let Some(&wanted) = self.resources.outgrown.get() {
+            Err(Abort::Outgrown(wanted))
         } else if self.memory_limit.is_some_and(|limit| self.resources.bytes() > limit) {
             Err(Abort::MemoryLimit)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {

@@ -17,8 +17,6 @@ pub(crate) struct Session<'a> {
     pub(crate) resources: &'a Resources,
     /// Coarse until that has led to a path that no run follows.
     pub(crate) precision: Precision,
-    /// The most states that one exploration may visit.
-    pub(crate) budget: u64,
     /// The `meta` slots that have turned out to carry values from move to move.
     kept_meta: Vec<bool>,
 }
@@ -36,15 +34,7 @@ impl<'a> Session<'a> {
         } else {
             Precision::Maximal
         };
-        Self {
-            network,
-            settings: settings.clone(),
-            monitor,
-            resources,
-            precision,
-            budget: u64::MAX,
-            kept_meta,
-        }
+        Self { network, settings: settings.clone(), monitor, resources, precision, kept_meta }
     }
 
     /// A copy without the options that concern only the witnesses of `E<>` and `A[]`.
@@ -73,6 +63,9 @@ impl<'a> Session<'a> {
 
     /// Learns from `halt`, and gives whether a new search would get further.
     pub(crate) fn recover(&mut self, halt: &Halt) -> bool {
+        if let Halt::Abort(Abort::Outgrown(wanted)) = halt {
+            self.resources.outgrown.get_or_init(|| *wanted);
+        }
         if *halt == Halt::Spurious {
             return std::mem::replace(&mut self.precision, Precision::Maximal)
                 != Precision::Maximal;

@@ -15,6 +15,8 @@ pub struct Settings {
     pub deadline: Option<Instant>,
     /// The most bytes that stored states may take before the search stops with `unknown`.
     pub memory_limit: Option<u64>,
+    /// The most states that one exploration may visit before it stops with `unknown`.
+    pub budget: Option<u64>,
     /// Whether states that cannot affect a verdict may go unvisited.
     pub reductions: bool,
     /// Which paths count.
@@ -39,6 +41,7 @@ impl Default for Settings {
             threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             deadline: None,
             memory_limit: None,
+            budget: None,
             reductions: true,
             runs: Runs::default(),
             order: Order::default(),

@@ -22,6 +22,9 @@ pub(crate) struct Space<'a> {
     pub(crate) governor: Governor<'a>,
     pub(crate) clocks: usize,
     pub(crate) has_stopwatches: bool,
+    pub(crate) has_precedence: bool,
+    /// See [`Program::looks_ahead`].
+    pub(crate) looks_ahead: bool,
     /// The greatest constant that each clock is tested against anywhere, or a negative number.
     pub(crate) constants: Vec<i64>,
     /// A positive time on the scale of the least constant that is tested.
@@ -69,6 +72,8 @@ impl<'a> Space<'a> {
             weights: Weights::new(&program),
             grain: bounds.finest.unwrap_or(1),
             has_stopwatches: network.has_stopwatches(),
+            has_precedence: network.has_precedence(),
+            looks_ahead: program.looks_ahead(),
             governor: session.governor(),
             diagonals: bounds.diagonals,
             program,

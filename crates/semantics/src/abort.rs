@@ -21,6 +21,8 @@ pub enum Abort {
     StaleMeta(SlotId),
     /// This slot took a value that the range analysis had ruled out.
     Unforeseen(SlotId),
+    /// The network has [no room](tockwise_ir::FaultKind::Outgrown) for this process.
+    Outgrown(u32),
 }
 
 /// Is asked now and then, during long work on one state, whether that may go on.

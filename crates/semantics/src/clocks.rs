@@ -26,6 +26,15 @@ pub trait ClockFilter {
     fn may_hold(&self, constraints: &[Constraint], passed: usize) -> bool;
 }
 
+/// Lets every move through.
+pub(crate) struct Unfiltered;
+
+impl ClockFilter for Unfiltered {
+    fn may_hold(&self, _: &[Constraint], _: usize) -> bool {
+        true
+    }
+}
+
 /// The one or two constraints that make up `clock - minus ~ value`.
 #[inline]
 pub fn sides(

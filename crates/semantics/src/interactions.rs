@@ -1,7 +1,7 @@
 //! Indexes interactions by location, so that a state tries few that cannot happen.
 
 use foldhash::HashMap;
-use tockwise_ir::{Attendance, EventId, Participant, ProcessId, Urgency};
+use tockwise_ir::{Attendance, EventId, Participant, ProcessId};
 
 use crate::Program;
 use crate::code::Register;
@@ -72,8 +72,7 @@ impl Program<'_> {
             interaction,
             partner: partner.location_register,
             ready: partner.edges.iter().fold(0, |ready, &(source, _)| ready | 1 << (source % 64)),
-            may_be_committed: edges
-                .any(|&(_, edge)| self.edges[edge as usize].from == Urgency::Committed),
+            may_be_committed: edges.any(|&(_, edge)| self.edges[edge as usize].committed),
         };
         for &(source, _) in &leader.edges {
             let leads = &mut self.locations[source as usize].leads;

@@ -12,8 +12,10 @@ mod condition;
 mod interactions;
 mod layout;
 mod moves;
+mod precedence;
 mod program;
 mod ranges;
+mod stance;
 mod stepper;
 mod synchronise;
 

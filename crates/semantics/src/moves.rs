@@ -45,6 +45,8 @@ pub(crate) struct Entry {
     pub(crate) key: Stretch,
     pub(crate) priority: (i32, i32),
     pub(crate) may_delay: bool,
+    pub(crate) hidden: bool,
+    pub(crate) fails_assertion: bool,
     pub(crate) fault: Option<u32>,
 }
 
@@ -57,6 +59,8 @@ pub struct Moves {
     pub(crate) constraints: Vec<Constraint>,
     pub(crate) resets: Vec<Reset>,
     pub(crate) faults: Vec<Fault>,
+    pub(crate) contested: bool,
+    pub(crate) fail_assertion: bool,
 }
 
 impl Moves {
@@ -69,6 +73,19 @@ impl Moves {
         self.constraints.clear();
         self.resets.clear();
         self.faults.clear();
+        (self.contested, self.fail_assertion) = (false, false);
+    }
+
+    /// False only if none of them is blocked.
+    #[inline]
+    pub fn are_contested(&self) -> bool {
+        self.contested
+    }
+
+    /// Whether any of them [fails an assertion](Move::fails_assertion).
+    #[inline]
+    pub fn fail_assertion(&self) -> bool {
+        self.fail_assertion
     }
 
     /// Each move, in an order that depends only on the state and the clock filter.
@@ -78,7 +95,8 @@ impl Moves {
     }
 }
 
-/// One move, for the valuations that meet its guard.
+/// One move, for the valuations that meet its guard. Without clocks it may stand for several
+/// [steps](Program::steps), between which all states are hidden.
 #[derive(Clone, Copy, Debug)]
 pub struct Move<'m> {
     moves: &'m Moves,
@@ -94,6 +112,8 @@ pub struct Target<'m> {
     pub invariant: &'m [Constraint],
     /// Whether time may pass.
     pub may_delay: bool,
+    /// Whether queries pass over it.
+    pub hidden: bool,
     /// The clocks that stand still.
     pub stopped: &'m [u32],
 }
@@ -137,6 +157,12 @@ impl<'m> Move<'m> {
         self.entry.priority
     }
 
+    /// Whether its last step is what [`Query::Assertions`](tockwise_ir::Query::Assertions) rules out.
+    #[inline]
+    pub fn fails_assertion(self) -> bool {
+        self.entry.fails_assertion
+    }
+
     /// Where it leads, or the invalid evaluation that it makes.
     #[inline(always)]
     pub fn target(self) -> Result<Target<'m>, Fault> {
@@ -147,6 +173,7 @@ impl<'m> Move<'m> {
                 key: &moves.words[entry.key.range()],
                 invariant: &moves.constraints[entry.invariant.range()],
                 may_delay: entry.may_delay,
+                hidden: entry.hidden,
                 stopped: &moves.words[entry.stopped.range()],
             }),
         }

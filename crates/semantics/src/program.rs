@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use tockwise_ir::{
-    ChannelId, ClockConstraint, Conjunct, EdgeId, EdgeRef, Id, LocationId, Network, Place, Process,
-    ProcessId, SlotId, Sync, Test, Urgency,
+    ChannelId, ClockConstraint, Conjunct, EdgeId, EdgeRef, Id, LocationId, Network, Place,
+    Precedence, Process, ProcessId, SlotId, Sync, Test,
 };
 use tockwise_zone::Constraint;
 
@@ -14,6 +14,7 @@ use crate::clocks::{clock_number, require, sides};
 use crate::code::{Assembler, Code, Register, Within};
 use crate::interactions::{EdgesByEvent, Lead, Party};
 use crate::layout::Layout;
+use crate::stance::Stance;
 
 /// A compiled network. Locations are numbered through all its processes.
 #[derive(Debug)]
@@ -22,7 +23,7 @@ pub struct Program<'n> {
     pub(crate) layout: Layout,
     pub(crate) locations: Vec<Location>,
     pub(crate) edges: Vec<Edge>,
-    /// For each channel, the edges that may receive on it, in process order.
+    /// For each channel, the edges that may receive on it, by process and then falling rank.
     pub(crate) listeners: Vec<Vec<Listener>>,
     pub(crate) interactions: Vec<Vec<Party>>,
     /// The interactions without a required participant, which no location leads.
@@ -31,19 +32,28 @@ pub struct Program<'n> {
     pub(crate) watchers: Vec<u32>,
     /// The processes that can send on an urgent channel.
     pub(crate) urgent_senders: Vec<u32>,
-    prioritised: bool,
+    /// The patiences above 0 that some edge has, rising.
+    pub(crate) patiences: Vec<u8>,
+    pub(crate) prioritised: bool,
+    pub(crate) has_precedence: bool,
+    /// Whether what blocks a move never depends on clocks or priorities. Blocked moves are then not
+    /// listed, and a move goes on through hidden states.
+    pub(crate) settled: bool,
+    /// Whether some sender may find a committed receiver.
+    pub(crate) has_committed_receivers: bool,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Location {
-    pub(crate) urgency: Urgency,
+    pub(crate) stance: Stance,
     /// The whole invariant, if that only bounds known clocks from above by numbers.
     pub(crate) ceilings: Vec<Constraint>,
     /// The whole invariant otherwise.
     pub(crate) invariant: Option<Guard>,
     pub(crate) rates: Option<Code>,
-    /// The internal and the sending edges.
+    /// The internal and the sending edges without patience and with it, each by falling rank.
     pub(crate) active: Vec<u32>,
+    pub(crate) patient: Vec<u32>,
     pub(crate) urgent_sends: Vec<u32>,
     /// The interactions to try while a process is here.
     pub(crate) leads: Vec<Lead>,
@@ -72,8 +82,12 @@ pub struct Jump {
 pub(crate) struct Edge {
     pub(crate) jump: Jump,
     pub(crate) location_register: Register,
-    pub(crate) from: Urgency,
-    pub(crate) to: Urgency,
+    /// Whether its source is committed.
+    pub(crate) committed: bool,
+    pub(crate) change: Stance,
+    pub(crate) precedence: Precedence,
+    /// Whether it is internal or sends, and so is the first of its move.
+    pub(crate) initiates: bool,
     pub(crate) guard: Guard,
     /// The channels that it may use; none for an edge without one.
     pub(crate) channels: Range<u32>,
@@ -105,7 +119,13 @@ impl<'n> Program<'n> {
             open_interactions: Vec::new(),
             watchers: Vec::new(),
             urgent_senders: Vec::new(),
+            patiences: Vec::new(),
             prioritised: network.has_priorities(),
+            has_precedence: network.has_precedence(),
+            settled: network.clocks.is_empty()
+                && network.interactions.is_empty()
+                && !network.has_priorities(),
+            has_committed_receivers: false,
         };
         let mut by_event = HashMap::default();
         for (id, process) in network.processes() {
@@ -113,6 +133,8 @@ impl<'n> Program<'n> {
         }
         program.add_interactions(&by_event);
         program.mark_senders_to_committed();
+        program.patiences.sort_unstable();
+        program.patiences.dedup();
         program
     }
 
@@ -126,9 +148,14 @@ impl<'n> Program<'n> {
         self.layout.words
     }
 
-    /// Whether one move can block another.
-    pub fn is_prioritised(&self) -> bool {
-        self.prioritised
+    /// Whether a listed move can be blocked.
+    pub fn lists_blocked_moves(&self) -> bool {
+        self.prioritised || self.has_precedence && !self.settled
+    }
+
+    /// Whether a listed move can be blocked by one that is possible only after a delay.
+    pub fn looks_ahead(&self) -> bool {
+        !self.settled && self.edges.iter().any(|edge| edge.precedence.patience > 0)
     }
 
     /// The number of a location among those of all processes.
@@ -180,16 +207,17 @@ impl<'n> Program<'n> {
             let (ceilings, invariant) =
                 if fixed { (invariant.constraints, None) } else { (Vec::new(), Some(invariant)) };
             let rates = self.code.rate_code(&location.rates);
-            let urgency = location.urgency;
             self.locations.push(Location {
-                urgency,
+                stance: Stance::of(location.urgency),
                 ceilings,
                 invariant,
                 rates,
                 ..Location::default()
             });
         }
-        for index in 0..process.edges.len() {
+        let mut by_rank: Vec<usize> = (0..process.edges.len()).collect();
+        by_rank.sort_by_key(|&index| std::cmp::Reverse(process.edges[index].precedence.rank));
+        for index in by_rank {
             self.add_edge(EdgeRef { process: id, edge: EdgeId::new(index) }, by_event);
         }
         let own = &self.locations[first..];
@@ -213,10 +241,14 @@ impl<'n> Program<'n> {
         };
         let location = &mut self.locations[source as usize];
         match edge.sync {
-            Sync::Internal => location.active.push(number),
-            Sync::Send(_) => {
-                location.active.push(number);
-                if network.channels[channels.start as usize].urgent {
+            Sync::Internal | Sync::Send(_) => {
+                if edge.precedence.patience == 0 {
+                    location.active.push(number);
+                } else {
+                    location.patient.push(number);
+                    self.patiences.push(edge.precedence.patience);
+                }
+                if !channels.is_empty() && network.channels[channels.start as usize].urgent {
                     location.urgent_sends.push(number);
                 }
             }
@@ -231,11 +263,15 @@ impl<'n> Program<'n> {
                 by_event.entry((at.process, event)).or_default().push((source, number))
             }
         }
+        let [from, to] =
+            [edge.source, edge.target].map(|l| network.processes[at.process].locations[l].urgency);
         let edge = Edge {
             jump: Jump { edge: at, source, target },
             location_register,
-            from: location.urgency,
-            to: self.locations[target as usize].urgency,
+            committed: from.is_committed(),
+            change: Stance::change(from, to),
+            precedence: edge.precedence,
+            initiates: matches!(edge.sync, Sync::Internal | Sync::Send(_)),
             guard: self.guard(&edge.guard),
             channels,
             channel_code,
@@ -268,10 +304,10 @@ impl<'n> Program<'n> {
     }
 
     fn mark_senders_to_committed(&mut self) {
-        let is_committed =
-            |listener: &Listener| self.edges[listener.edge as usize].from == Urgency::Committed;
+        let is_committed = |listener: &Listener| self.edges[listener.edge as usize].committed;
         let heard: Vec<bool> =
             self.listeners.iter().map(|all| all.iter().any(is_committed)).collect();
+        self.has_committed_receivers = heard.contains(&true);
         for edge in &mut self.edges {
             edge.may_meet_committed = edge.channels.clone().any(|channel| heard[channel as usize]);
         }

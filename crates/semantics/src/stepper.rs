@@ -2,17 +2,27 @@
 //!
 //! An update runs on the registers of the source and is then undone, and the key of the target is
 //! that of the source with the written slots patched. So a move costs what it writes.
+//!
+//! Without clocks, a move into a hidden state goes straight on from those same registers, and only
+//! where it ends gets a key. That has a budget, past which a hidden state is a target like any other.
 
-use tockwise_ir::{ChannelKind, Fault, Id, Urgency};
+use tockwise_ir::{ChannelKind, Fault, Id, Precedence};
 use tockwise_zone::Constraint;
 
 use crate::Program;
-use crate::clocks::{before, require};
+use crate::clocks::{ClockFilter, Unfiltered, before, require};
 use crate::code::{Code, Machine, Stop};
 use crate::moves::{Entry, Moves, Stretch};
 use crate::program::{Edge, Guard};
-use crate::synchronise::Offers;
+use crate::stance::Stance;
+use crate::synchronise::{Offers, Round};
 use crate::{Abort, Supervisor};
+
+/// The work that the moves of one state may put into hidden states. Less if the state is hidden
+/// itself, since it may well lie on a cycle of such states, each of which would use it all.
+const BUDGET: [usize; 2] = [1 << 14, 1 << 8];
+/// The most edges of one move, which bounds the recursion.
+const LONGEST_MOVE: usize = 1 << 11;
 
 /// One thread's means of evaluating a [`Program`].
 #[derive(Debug)]
@@ -21,13 +31,14 @@ pub struct Stepper<'p> {
     pub(crate) machine: Machine<'p>,
     location_registers: std::ops::Range<usize>,
     key: Vec<u32>,
-    /// How many processes are in urgent or committed locations.
-    timeless: u32,
-    pub(crate) committed: bool,
+    pub(crate) stance: Stance,
+    budget: usize,
     pub(crate) offers: Offers,
     /// The edges and the constraints of the move being put together.
     pub(crate) edges: Vec<u32>,
     pub(crate) guard: Vec<Constraint>,
+    /// How many of `edges` belong to earlier steps.
+    earlier_edges: usize,
 }
 
 /// What came of evaluating a guard and a channel, or the invariants of a state.
@@ -47,17 +58,20 @@ impl<'p> Stepper<'p> {
             location_registers: slots..slots + processes,
             machine: Machine::new(program.network(), &program.code.image, supervisor),
             key: program.layout.pack(&program.code.image.registers),
-            timeless: 0,
-            committed: false,
+            stance: Stance::default(),
+            budget: 0,
             offers: Offers::new(program.edges.len()),
             edges: Vec::new(),
             guard: Vec::new(),
+            earlier_edges: 0,
         }
     }
 
     /// Takes the values of the discrete state with this key, which is enough to [`read`](Self::read).
     #[inline]
     pub fn peek(&mut self, key: &[u32]) {
+        // An abort may have left a move half made.
+        (self.machine.floor, self.earlier_edges) = (0, 0);
         self.machine.undo();
         self.program.layout.unpack(key, &mut self.key, &mut self.machine.registers);
     }
@@ -65,13 +79,8 @@ impl<'p> Stepper<'p> {
     /// Goes to the discrete state with this key.
     pub fn enter(&mut self, key: &[u32]) {
         self.peek(key);
-        let (mut timeless, mut committed) = (0, false);
-        for &location in self.locations() {
-            let urgency = self.program.locations[location as usize].urgency;
-            timeless += u32::from(urgency != Urgency::Normal);
-            committed |= urgency == Urgency::Committed;
-        }
-        (self.timeless, self.committed) = (timeless, committed);
+        let own = |&location: &i32| self.program.locations[location as usize].stance;
+        self.stance = self.locations().iter().map(own).fold(Stance::default(), Stance::plus);
     }
 
     /// Counts a small piece of work, and now and then asks the supervisor whether to go on.
@@ -82,7 +91,13 @@ impl<'p> Stepper<'p> {
 
     /// Whether some process is in an urgent or committed location.
     pub fn is_timeless(&self) -> bool {
-        self.timeless > 0
+        self.stance.is_timeless()
+    }
+
+    /// Whether some process is in a transient location.
+    #[inline]
+    pub fn is_hidden(&self) -> bool {
+        self.stance.is_hidden()
     }
 
     /// The number of each process's location.
@@ -94,10 +109,18 @@ impl<'p> Stepper<'p> {
     /// Replaces `moves` with the move of no edges, whose target says how time behaves here. There
     /// is none if the invariants are false for every valuation.
     pub fn stay(&mut self, moves: &mut Moves) -> Result<(), Abort> {
+        self.begin(moves);
+        self.budget = 0;
+        self.add_move(None, &mut Round::new(&Unfiltered, moves))
+    }
+
+    /// Gets ready to list moves.
+    #[inline(always)]
+    pub(crate) fn begin(&mut self, moves: &mut Moves) {
         moves.clear();
         self.edges.clear();
         self.guard.clear();
-        self.add_move(0, None, moves)
+        self.budget = if self.program.settled { BUDGET[usize::from(self.is_hidden())] } else { 0 };
     }
 
     /// Runs code that gives a truth value or a number.
@@ -137,42 +160,54 @@ impl<'p> Stepper<'p> {
     /// Adds the move of the chosen edges, if they make one. `fault` is one in their guards.
     pub(crate) fn add_move(
         &mut self,
-        channel_priority: i32,
         fault: Option<Fault>,
-        moves: &mut Moves,
+        round: &mut Round<impl ClockFilter>,
     ) -> Result<(), Abort> {
         self.tick()?;
         self.machine.constraints.clear();
         self.machine.resets.clear();
         self.machine.stopped.clear();
+        self.machine.disappointed = false;
         match fault.map_or_else(|| self.arrive(), |fault| Ok(Outcome::Invalid(fault)))? {
             Outcome::False => {}
-            Outcome::True(may_delay) => self.record(channel_priority, may_delay, None, moves),
-            Outcome::Invalid(fault) => {
-                // The invariants read on the way to the fault are conditions for reaching it.
-                let (depth, Machine { constraints, resets, .. }) =
-                    (self.guard.len(), &self.machine);
-                if constraints.iter().all(|&read| require(&mut self.guard, before(resets, read))) {
-                    moves.faults.push(fault);
-                    self.record(
-                        channel_priority,
-                        false,
-                        Some(moves.faults.len() as u32 - 1),
-                        moves,
-                    );
-                }
-                self.guard.truncate(depth);
+            Outcome::True(stance) if stance.is_hidden() && self.go_through(stance, round)? => {}
+            Outcome::True(stance) => {
+                let urgent = stance.is_timeless()
+                    || !self.program.urgent_senders.is_empty() && self.has_urgent_candidate()?;
+                self.record(Ok((!urgent, stance.is_hidden())), round);
             }
+            Outcome::Invalid(fault) => self.record_fault(fault, round),
         }
         self.machine.undo();
-        if moves.entries.len() > Moves::MAX { Err(Abort::TooManyMoves) } else { Ok(()) }
+        if round.moves.entries.len() > Moves::MAX { Err(Abort::TooManyMoves) } else { Ok(()) }
     }
 
-    /// Runs the updates, moves the processes, and gives whether time may pass afterwards.
+    /// Lists the ways on from the hidden state just reached, if it may. Gives whether there were any.
+    #[inline(never)]
+    fn go_through(
+        &mut self,
+        stance: Stance,
+        round: &mut Round<impl ClockFilter>,
+    ) -> Result<bool, Abort> {
+        if self.budget == 0 || self.machine.disappointed || self.edges.len() >= LONGEST_MOVE {
+            return Ok(false);
+        }
+        self.budget -= 1;
+        let (outer, listed) =
+            ((self.stance, self.earlier_edges, self.machine.floor), round.moves.entries.len());
+        (self.stance, self.earlier_edges, self.machine.floor) =
+            (stance, self.edges.len(), self.machine.journal.len());
+        self.list_within(outer.1, round)?;
+        (self.stance, self.earlier_edges, self.machine.floor) = outer;
+        self.machine.disappointed = false;
+        Ok(round.moves.entries.len() > listed)
+    }
+
+    /// Runs the updates, moves the processes, and reads the invariants.
     #[inline(always)]
-    fn arrive(&mut self) -> Result<Outcome<bool>, Abort> {
+    fn arrive(&mut self) -> Result<Outcome<Stance>, Abort> {
         let program = self.program;
-        for index in 0..self.edges.len() {
+        for index in self.earlier_edges..self.edges.len() {
             let Some(update) = program.edges[self.edges[index] as usize].update else {
                 continue;
             };
@@ -182,12 +217,11 @@ impl<'p> Stepper<'p> {
                 Outcome::Invalid(fault) => return Ok(Outcome::Invalid(fault)),
             }
         }
-        let mut timeless = self.timeless;
-        for &edge in &self.edges {
+        let mut stance = self.stance;
+        for &edge in &self.edges[self.earlier_edges..] {
             let edge = &program.edges[edge as usize];
             self.machine.set(edge.location_register, edge.jump.target as i32);
-            timeless += u32::from(edge.to != Urgency::Normal);
-            timeless -= u32::from(edge.from != Urgency::Normal);
+            stance = stance.plus(edge.change);
         }
         if !program.watchers.is_empty() {
             match self.read_invariants_and_rates()? {
@@ -196,9 +230,7 @@ impl<'p> Stepper<'p> {
                 Outcome::Invalid(fault) => return Ok(Outcome::Invalid(fault)),
             }
         }
-        let urgent =
-            timeless > 0 || !program.urgent_senders.is_empty() && self.has_urgent_candidate()?;
-        Ok(Outcome::True(!urgent))
+        Ok(Outcome::True(stance))
     }
 
     fn read_invariants_and_rates(&mut self) -> Result<Outcome<()>, Abort> {
@@ -279,27 +311,39 @@ impl<'p> Stepper<'p> {
         self.machine.registers[location_register as usize] as u32 == location
     }
 
+    #[cold]
+    fn record_fault(&mut self, fault: Fault, round: &mut Round<impl ClockFilter>) {
+        // The invariants read on the way to the fault are conditions for reaching it.
+        let (depth, Machine { constraints, resets, .. }) = (self.guard.len(), &self.machine);
+        if constraints.iter().all(|&read| require(&mut self.guard, before(resets, read))) {
+            self.machine.disappointed |= fault.kind.is_assertion();
+            round.moves.faults.push(fault);
+            self.record(Err(round.moves.faults.len() as u32 - 1), round);
+        }
+        self.guard.truncate(depth);
+    }
+
+    /// `end` tells whether time may pass afterwards and the target is hidden, or numbers a fault.
     #[inline(always)]
-    fn record(
-        &self,
-        channel_priority: i32,
-        may_delay: bool,
-        fault: Option<u32>,
-        moves: &mut Moves,
-    ) {
-        let (program, machine) = (self.program, &self.machine);
+    fn record(&mut self, end: Result<(bool, bool), u32>, round: &mut Round<impl ClockFilter>) {
+        let (program, machine, moves) = (self.program, &self.machine, &mut *round.moves);
+        self.budget = self.budget.saturating_sub(self.earlier_edges);
         let key = Stretch::append(&mut moves.words, &self.key);
         for &(register, _) in &machine.journal {
             let value = machine.registers[register as usize];
             program.layout.patch(&mut moves.words[key.range()], register, value);
         }
-        let process_priority = |&edge: &u32| {
-            program.network().processes[program.jump(edge).edge.process.index()].priority
-        };
-        let priority = match program.is_prioritised() {
-            true => (channel_priority, self.edges.iter().map(process_priority).max().unwrap_or(0)),
-            false => (0, 0),
-        };
+        let mut priority = (0, 0);
+        if program.lists_blocked_moves() {
+            let edges = || self.edges.iter().map(|&edge| &program.edges[edge as usize]);
+            let processes = &program.network().processes;
+            let own = edges().map(|edge| processes[edge.jump.edge.process.index()].priority);
+            priority = (round.priority, own.max().unwrap_or(0));
+            moves.contested |=
+                program.prioritised || edges().any(|edge| edge.precedence != Precedence::default());
+        }
+        let (may_delay, hidden) = end.unwrap_or_default();
+        moves.fail_assertion |= machine.disappointed;
         moves.entries.push(Entry {
             edges: Stretch::append(&mut moves.words, &self.edges),
             guard: Stretch::append(&mut moves.constraints, &self.guard),
@@ -309,7 +353,9 @@ impl<'p> Stepper<'p> {
             key,
             priority,
             may_delay,
-            fault,
+            hidden,
+            fails_assertion: machine.disappointed,
+            fault: end.err(),
         });
     }
 }

@@ -4,7 +4,7 @@
 //! chosen one process at a time, and the clock filter cuts off each choice that no valuation allows.
 //! So a broadcast to `n` receivers with clock guards does not try 2ⁿ subsets.
 
-use tockwise_ir::{Attendance, ChannelKind, Fault, Urgency};
+use tockwise_ir::{Attendance, ChannelKind, Fault};
 use tockwise_zone::Constraint;
 
 use crate::Abort;
@@ -24,6 +24,8 @@ pub(crate) struct Offers {
     /// The offers for the synchronisation at hand, and those of each process among them.
     partners: Vec<Offer>,
     groups: Vec<Stretch>,
+    /// How many of `groups` belong to earlier steps of the same move.
+    earlier_groups: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,12 +37,18 @@ struct Offer {
 }
 
 /// What holds for all the moves of one synchronisation.
-struct Round<'a, F> {
+pub(crate) struct Round<'a, F> {
     filter: &'a F,
-    moves: &'a mut Moves,
-    priority: i32,
+    pub(crate) moves: &'a mut Moves,
+    pub(crate) priority: i32,
     /// Whether a process stays out when none of its edges is enabled.
     optional: bool,
+}
+
+impl<'a, F> Round<'a, F> {
+    pub(crate) fn new(filter: &'a F, moves: &'a mut Moves) -> Self {
+        Self { filter, moves, priority: 0, optional: false }
+    }
 }
 
 /// What has been chosen so far, besides edges and constraints.
@@ -59,6 +67,7 @@ impl Offers {
             faults: Vec::new(),
             partners: Vec::new(),
             groups: Vec::new(),
+            earlier_groups: 0,
         }
     }
 
@@ -72,40 +81,113 @@ impl Offers {
     }
 
     fn clear_groups(&mut self) {
-        self.partners.clear();
-        self.groups.clear();
+        self.groups.truncate(self.earlier_groups);
+        self.partners.truncate(self.groups.last().map_or(0, |group| group.range().end));
     }
 }
 
 impl Stepper<'_> {
-    /// Replaces `moves` with those of the current state, blocked ones included.
+    /// Replaces `moves` with those of the current state, perhaps with some that are blocked.
     pub fn list(&mut self, filter: &impl ClockFilter, moves: &mut Moves) -> Result<(), Abort> {
-        let program = self.program;
-        moves.clear();
-        self.edges.clear();
-        self.guard.clear();
+        self.begin(moves);
         self.offers.listing += 1;
+        self.offers.earlier_groups = 0;
         self.offers.constraints.clear();
         self.offers.faults.clear();
-        let round = &mut Round { filter, moves, priority: 0, optional: false };
-        for process in 0..program.network().processes.len() {
-            let location = &program.locations[self.locations()[process] as usize];
-            let free = !self.committed || location.urgency == Urgency::Committed;
-            for &edge in &location.active {
-                if free || program.edges[edge as usize].may_meet_committed {
-                    self.start_from(edge, round)?;
-                }
+        self.list_all(&mut Round::new(filter, moves))
+    }
+
+    /// Lists the next steps of a move whose last step, from `last_step` on, led to a hidden state.
+    #[inline(always)]
+    pub(crate) fn list_within(
+        &mut self,
+        last_step: usize,
+        outer: &mut Round<impl ClockFilter>,
+    ) -> Result<(), Abort> {
+        let (program, round) = (self.program, &mut Round::new(outer.filter, outer.moves));
+        let groups = self.offers.groups.len();
+        let earlier_groups = std::mem::replace(&mut self.offers.earlier_groups, groups);
+        self.offers.listing += 1;
+        let mut entered = self.edges[last_step..]
+            .iter()
+            .map(|&edge| &program.locations[program.jump(edge).target as usize]);
+        // Mostly, only the process that has just moved can go on.
+        match entered.find(|location| location.stance.is_hidden()) {
+            Some(location)
+                if self.stance.committed() == 1
+                    && !program.has_committed_receivers
+                    && location.patient.is_empty() =>
+            {
+                self.list_by_rank(location.active.iter().copied(), round)?
             }
+            _ => self.list_all(round)?,
+        }
+        self.offers.listing += 1;
+        self.offers.clear_groups();
+        self.offers.earlier_groups = earlier_groups;
+        Ok(())
+    }
+
+    fn list_all(&mut self, round: &mut Round<impl ClockFilter>) -> Result<(), Abort> {
+        let (program, committed) = (self.program, self.stance.committed() > 0);
+        let listed = round.moves.entries.len();
+        for process in 0..self.locations().len() {
+            let location = &program.locations[self.locations()[process] as usize];
+            let free = !committed || location.stance.committed() > 0;
+            let allowed = |&edge: &u32| free || program.edges[edge as usize].may_meet_committed;
+            self.list_by_rank(location.active.iter().copied().filter(allowed), round)?;
             for lead in &location.leads {
-                if lead.is_promising(&self.machine.registers, self.committed) {
+                if lead.is_promising(&self.machine.registers, committed) {
                     self.interact(lead.interaction, round)?;
                 }
             }
         }
-        program
-            .open_interactions
-            .iter()
-            .try_for_each(|&interaction| self.interact(interaction, round))
+        for &interaction in &program.open_interactions {
+            self.interact(interaction, round)?;
+        }
+        for &patience in &program.patiences {
+            if program.settled && round.moves.entries.len() > listed {
+                break;
+            }
+            self.list_patient(patience, round)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn list_patient(
+        &mut self,
+        patience: u8,
+        round: &mut Round<impl ClockFilter>,
+    ) -> Result<(), Abort> {
+        let program = self.program;
+        let is_due = |&edge: &u32| program.edges[edge as usize].precedence.patience == patience;
+        (0..self.locations().len()).try_for_each(|process| {
+            let location = &program.locations[self.locations()[process] as usize];
+            self.list_by_rank(location.patient.iter().copied().filter(is_due), round)
+        })
+    }
+
+    /// Lists the moves that begin with some edges of one process, which come by falling rank.
+    #[inline(always)]
+    fn list_by_rank(
+        &mut self,
+        edges: impl Iterator<Item = u32>,
+        round: &mut Round<impl ClockFilter>,
+    ) -> Result<(), Abort> {
+        let (program, mut least) = (self.program, i32::MIN);
+        for edge in edges {
+            let (rank, listed) =
+                (program.edges[edge as usize].precedence.rank, round.moves.entries.len());
+            if rank < least {
+                break;
+            }
+            self.start_from(edge, round)?;
+            if program.settled && round.moves.entries.len() > listed {
+                least = rank;
+            }
+        }
+        Ok(())
     }
 
     /// Lists the moves that begin with an internal or sending edge.
@@ -120,7 +202,7 @@ impl Stepper<'_> {
             return Ok(());
         };
         self.offers.clear_groups();
-        let mut chosen = Chosen { meets_committed_rule: !self.committed, fault: None };
+        let mut chosen = Chosen { meets_committed_rule: self.stance.committed() == 0, fault: None };
         (round.priority, round.optional) = (network.default_priority, false);
         if !edge.channels.is_empty() {
             let channel = offer.channel.unwrap_or(edge.channels.start);
@@ -133,7 +215,7 @@ impl Stepper<'_> {
                 return Ok(());
             }
         }
-        self.join(offer, 0, chosen, round)
+        self.join(offer, self.offers.earlier_groups, chosen, round)
     }
 
     fn has_committed_listener(&self, sender: &Edge) -> bool {
@@ -142,7 +224,7 @@ impl Stepper<'_> {
             sender.channels.clone().flat_map(|channel| &program.listeners[channel as usize]);
         listeners.any(|listener| {
             self.is_at(listener.location_register, listener.source)
-                && program.edges[listener.edge as usize].from == Urgency::Committed
+                && program.edges[listener.edge as usize].committed
         })
     }
 
@@ -190,7 +272,11 @@ impl Stepper<'_> {
             return Ok(());
         }
         (round.priority, round.optional) = (program.network().default_priority, false);
-        self.choose(0, Chosen { meets_committed_rule: !self.committed, fault: None }, round)
+        self.choose(
+            0,
+            Chosen { meets_committed_rule: self.stance.committed() == 0, fault: None },
+            round,
+        )
     }
 
     /// Tries each way for the groups from `group` on to take part.
@@ -205,7 +291,7 @@ impl Stepper<'_> {
             self.choose_in(group, chosen, round)
         } else if chosen.meets_committed_rule {
             let fault = chosen.fault.map(|fault| self.offers.faults[fault as usize]);
-            self.add_move(round.priority, fault, round.moves)
+            self.add_move(fault, round)
         } else {
             Ok(())
         }
@@ -221,17 +307,22 @@ impl Stepper<'_> {
             return Ok(());
         }
         let members = self.offers.groups[group].range();
+        let mut taken = None;
         for member in members.clone() {
-            self.join(self.offers.partners[member], group + 1, chosen, round)?;
+            let (offer, listed) = (self.offers.partners[member], round.moves.entries.len());
+            if taken.is_none_or(|taken| !self.program.edge_outranks(taken, offer.edge)) {
+                self.join(offer, group + 1, chosen, round)?;
+                if self.program.settled && round.moves.entries.len() > listed {
+                    taken = Some(offer.edge);
+                }
+            }
         }
         if round.optional { self.stay_out(members, group + 1, chosen, round) } else { Ok(()) }
     }
 
     fn can_meet_committed_rule(&self, group: usize) -> bool {
         let undecided = &self.offers.partners[self.offers.groups[group].range().start..];
-        undecided
-            .iter()
-            .any(|offer| self.program.edges[offer.edge as usize].from == Urgency::Committed)
+        undecided.iter().any(|offer| self.program.edges[offer.edge as usize].committed)
     }
 
     /// Goes on to `next_group` with `offer` taking part.
@@ -246,8 +337,7 @@ impl Stepper<'_> {
         let depth = self.guard.len();
         Stretch::append(&mut self.guard, &self.offers.constraints[offer.guard.range()]);
         if depth == 0 || round.filter.may_hold(&self.guard, depth) {
-            chosen.meets_committed_rule |=
-                self.program.edges[offer.edge as usize].from == Urgency::Committed;
+            chosen.meets_committed_rule |= self.program.edges[offer.edge as usize].committed;
             chosen.fault = chosen.fault.or(offer.channel.err());
             self.edges.push(offer.edge);
             self.choose(next_group, chosen, round)?;

@@ -60,6 +60,8 @@ struct Analysis<'a> {
     network: &'a Network,
     ranges: &'a Ranges<'a>,
     symmetric: bool,
+    /// Whether a move may outrank another.
+    ranked: bool,
     bounds: Bounds,
 }
 
@@ -79,8 +81,12 @@ impl Bounds {
             finest: None,
         };
         // A move that can block is negated, target invariants and all.
-        let symmetric = precision == Precision::Maximal || network.has_priorities();
-        let mut analysis = Analysis { network, ranges, symmetric, bounds };
+        let mut edges = network.processes.iter().flat_map(|process| &process.edges);
+        let symmetric = precision == Precision::Maximal
+            || network.has_priorities()
+            || edges.any(|edge| edge.precedence.patience > 0);
+        let ranked = network.has_precedence();
+        let mut analysis = Analysis { network, ranges, symmetric, ranked, bounds };
         network.processes().for_each(|(id, process)| analysis.process(id, process));
         for interest in interests {
             let sought = interest.sought.filter(|_| precision == Precision::LowerUpper);
@@ -173,14 +179,22 @@ fn both_ways(constant: i64) -> ClockLimit {
 impl Analysis<'_> {
     fn process(&mut self, id: ProcessId, process: &Process) {
         for (index, location) in process.locations.iter().enumerate() {
-            self.guard(&location.invariant, Some(true), (id, LocationId::new(index)));
+            let sought = (!self.ranked).then_some(true);
+            self.guard(&location.invariant, sought, (id, LocationId::new(index)));
+        }
+        let mut least_ranks = vec![i32::MAX; process.locations.len()];
+        for edge in &process.edges {
+            let least = &mut least_ranks[edge.source.index()];
+            *least = edge.precedence.rank.min(*least);
         }
         for edge in &process.edges {
             let is_broadcast =
                 |channel: usize| self.network.channels[channel].kind == ChannelKind::Broadcast;
             // A broadcast also goes ahead where a receiver's guard is false.
             let negated = matches!(&edge.sync, Sync::Receive(place) if place.extent().is_some_and(|extent| is_broadcast(*extent.start())));
-            self.guard(&edge.guard, (!negated).then_some(true), (id, edge.source));
+            let may_outrank = edge.precedence.rank > least_ranks[edge.source.index()]
+                || self.ranked && edge.sync != Sync::Internal;
+            self.guard(&edge.guard, (!negated && !may_outrank).then_some(true), (id, edge.source));
         }
     }
 

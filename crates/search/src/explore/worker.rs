@@ -80,7 +80,7 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
         let explored = search.explored.fetch_add(count, Relaxed) + count;
         let (waiting, bytes) = (self.work.waiting as u64, search.session.resources.bytes());
         search.session.monitor.publish(Progress { explored, waiting, bytes });
-        if explored > search.session.budget {
+        if search.session.settings.budget.is_some_and(|budget| explored > budget) {
             return Err(Halt::Inconclusive("there are too many states"));
         }
         for (index, state) in self.states.iter().enumerate() {

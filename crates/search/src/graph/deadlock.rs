@@ -2,7 +2,7 @@
 //!
 //! The valuations that can wait for one move are convex: eliminating the delay from its guard and
 //! the invariants pairs each lower bound with each upper bound. The deadlocks are what is left.
-//! Priorities play no part, since a move is blocked only while another is possible.
+//! Blocking plays no part, since a move is blocked only while another is possible.
 
 use std::ops::ControlFlow;
 
@@ -164,7 +164,7 @@ impl<W: Width> Source<'_, W> {
 
 /// Appends the constraints under which `goal` holds after a delay that keeps `invariants`, or gives
 /// false if it never does. Where stopped clocks make that no zone, it errs towards too few.
-fn after_some_delay(
+pub(super) fn after_some_delay(
     goal: &[Constraint],
     invariants: &[Constraint],
     here: &Target,

@@ -10,6 +10,8 @@ pub(crate) struct Leg {
     /// The location of each process, if this leg begins a run.
     pub(crate) initial: Vec<LocationId>,
     pub(crate) guard: Vec<Constraint>,
+    /// Moves that come first, each into a hidden state. They do nothing to clocks.
+    pub(crate) earlier: Vec<Vec<EdgeRef>>,
     /// The move; none if the leg is only a wait.
     pub(crate) edges: Vec<EdgeRef>,
     pub(crate) resets: Vec<Reset>,

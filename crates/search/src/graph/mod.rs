@@ -3,6 +3,7 @@
 //! A symbolic state is the key of a discrete state and a packed zone that is closed under delay.
 
 mod arrival;
+mod blocking;
 mod deadlock;
 mod leg;
 mod plain;
@@ -15,7 +16,7 @@ use tockwise_zone::{Limits, Width, Zone};
 pub(crate) use arrival::{Arrival, Label};
 pub(crate) use leg::{Follower, Leg};
 pub(crate) use plain::PlainGraph;
-pub(crate) use predicate::Glance;
+pub(crate) use predicate::{Glance, Offer};
 pub(crate) use source::{Conjunctions, Source, for_each_start};
 
 use crate::halt::Halt;

@@ -43,6 +43,9 @@ impl<W: Width> Source<'_, W> {
     /// Whether `condition` is `sought` for some valuation of the current state, or invalid.
     #[inline]
     pub(crate) fn offers(&mut self, condition: &Condition, sought: bool) -> Result<Offer, Abort> {
+        if self.stepper.is_hidden() {
+            return Ok(Offer { witness: false, fault: false });
+        }
         if let Glance::Always(truth) = self.glance(condition)? {
             return Ok(Offer { witness: truth == sought, fault: false });
         }

@@ -1,7 +1,5 @@
 //! The state being expanded: its zone, its moves, and where in the zone each move can be taken.
 
-use std::ops::ControlFlow;
-
 use tockwise_ir::{Id, LocationId, ProcessId};
 use tockwise_semantics::{Abort, ClockFilter, Move, Moves, Stepper, Target};
 use tockwise_zone::{Bound, Constraint, Limits, Width, Zone};
@@ -127,67 +125,32 @@ impl<'s, W: Width> Source<'s, W> {
     #[inline]
     pub(crate) fn unpack(&mut self, zone: &[u32]) -> Result<(), Abort> {
         self.zone.unpack(&self.limits, zone);
-        self.stepper.list(&Filter(&self.zone), &mut self.moves)
+        if !self.space.looks_ahead {
+            return self.stepper.list(&Filter(Some(&self.zone)), &mut self.moves);
+        }
+        // A watcher may have cut off the part of the zone in which a blocking move is possible.
+        self.stepper.list(&Filter::<W>(None), &mut self.moves)?;
+        if self.moves.are_contested() { self.look_around() } else { Ok(()) }
     }
 
-    /// Calls `take` for each move, with `scratch` as each convex part of the zone in which nothing
-    /// blocks it, and with the constraints besides its guard that make up that part.
-    #[inline(always)]
-    pub(crate) fn for_each_unblocked(
-        &self,
-        scratch: &mut Zone<W>,
-        mut take: impl FnMut(Move, &mut Zone<W>, &[Constraint]),
-    ) {
-        if self.space.program.is_prioritised() {
-            return self.for_each_by_priority(scratch, &mut take);
+    /// The leg of an unblocked move that fails an assertion, if there is one.
+    #[inline]
+    pub(crate) fn failing_move(&self) -> Option<Leg> {
+        if !self.moves.fail_assertion() {
+            return None;
         }
-        for next in self.moves.iter() {
-            if self.cut_to_guard(next, scratch) {
-                take(next, scratch, &[]);
+        let mut found = None;
+        self.for_each_unblocked(&mut self.zone.clone(), |next, zone, cuts| {
+            let mut needs = cuts.to_vec();
+            if found.is_none()
+                && next.fails_assertion()
+                && next.enabling(&self.space.program, self.stepper.locations(), &mut needs)
+                && zone.constrain_all(needs.iter().copied())
+            {
+                found = Some(Leg { resets: Vec::new(), ..self.departure(next, &needs) });
             }
-        }
-    }
-
-    #[inline(always)]
-    fn cut_to_guard(&self, next: Move, scratch: &mut Zone<W>) -> bool {
-        scratch.copy_from(&self.zone);
-        scratch.constrain_all(next.guard().iter().copied())
-    }
-
-    fn for_each_by_priority(
-        &self,
-        scratch: &mut Zone<W>,
-        take: &mut impl FnMut(Move, &mut Zone<W>, &[Constraint]),
-    ) {
-        let mut moves: Vec<Move> = self.moves.iter().collect();
-        moves.sort_unstable_by_key(|next| std::cmp::Reverse(next.priority()));
-        let mut blockers = Conjunctions::default();
-        for level in moves.chunk_by(|a, b| a.priority() == b.priority()) {
-            let holes: Vec<&[Constraint]> = blockers.iter().collect();
-            if holes.iter().any(|hole| hole.iter().all(|&side| self.zone.entails(side))) {
-                return;
-            }
-            for &next in level {
-                if !self.cut_to_guard(next, scratch) {
-                    continue;
-                }
-                if holes.is_empty() {
-                    take(next, scratch, &[]);
-                    continue;
-                }
-                _ = scratch.clone().outside::<()>(&holes, &mut |part, cuts| {
-                    scratch.copy_from(part);
-                    take(next, scratch, cuts);
-                    ControlFlow::Continue(())
-                });
-            }
-            for next in level {
-                let locations = self.stepper.locations();
-                let possible =
-                    next.enabling(&self.space.program, locations, &mut blockers.constraints);
-                blockers.close(possible);
-            }
-        }
+        });
+        found
     }
 
     /// The first half of the leg of a move: up to its resets, unless it is faulty.
@@ -198,9 +161,12 @@ impl<'s, W: Width> Source<'s, W> {
             LocationId::new((number as u32 - first) as usize)
         };
         let initial = if next.edges().is_empty() { self.stepper.locations() } else { &[] };
+        let named = |step: &[u32]| step.iter().map(|&edge| program.jump(edge).edge).collect();
+        let mut steps: Vec<_> = program.steps(next.edges()).map(named).collect();
         Leg {
             initial: initial.iter().enumerate().map(local).collect(),
-            edges: next.edges().iter().map(|&edge| program.jump(edge).edge).collect(),
+            edges: steps.pop().unwrap_or_default(),
+            earlier: steps,
             resets: if next.target().is_ok() { next.resets().to_vec() } else { Vec::new() },
             ..Leg::requiring(next.guard().iter().chain(cuts).copied())
         }
@@ -225,13 +191,14 @@ pub(crate) fn for_each_start<'s, W: Width, G>(
 
 /// Looks for a negative cycle through one or two new constraints. Bounds on single clocks all meet
 /// at the reference clock, so for them that is exact.
-struct Filter<'z, W: Width>(&'z Zone<W>);
+struct Filter<'z, W: Width>(Option<&'z Zone<W>>);
 
 impl<W: Width> ClockFilter for Filter<'_, W> {
     #[inline]
     fn may_hold(&self, constraints: &[Constraint], passed: usize) -> bool {
+        let Some(zone) = self.0 else { return true };
         let clash = |a: &Constraint, b: &Constraint| {
-            let joins = self.0.bound(a.right, b.left).plus(self.0.bound(b.right, a.left));
+            let joins = zone.bound(a.right, b.left).plus(zone.bound(b.right, a.left));
             a.bound.plus(b.bound).plus(joins) < Bound::ZERO
         };
         (passed..constraints.len()).all(|index| {
@@ -239,7 +206,7 @@ impl<W: Width> ClockFilter for Filter<'_, W> {
             let mut earlier = constraints[..index]
                 .iter()
                 .filter(|old| old.left != new.left && old.right != new.right);
-            self.0.admits(*new) && !earlier.any(|old| clash(new, old))
+            zone.admits(*new) && !earlier.any(|old| clash(new, old))
         })
     }
 }

@@ -88,7 +88,7 @@ pub(super) fn conclude<W: Width>(
     if witness.was_sighted() {
         return Err(Halt::Spurious);
     }
-    if let Some(halt @ Halt::Abort(Abort::StaleMeta(_))) = search.halt() {
+    if let Some(halt @ Halt::Abort(Abort::StaleMeta(_) | Abort::Outgrown(_))) = search.halt() {
         return Err(halt.clone());
     }
     let error = |whose: &str| Verdict::Error(format!("the {whose} makes an invalid evaluation"));

@@ -97,6 +97,9 @@ impl<'s, W: Width> Visitor<W> for Gauging<'s> {
 
     fn visit(&self, graph: &mut Self::Graph, _: NodeId, _: &Search<W>) -> Result<Next, Halt> {
         let (source, among) = (&mut graph.source, &self.space.conditions[0]);
+        if source.stepper.is_hidden() {
+            return Ok(Next::Expand);
+        }
         match source.glance(among)? {
             Glance::Always(false) => return Ok(Next::Expand),
             Glance::Always(true) => self.read_clocks(&source.zone),

@@ -41,6 +41,8 @@ pub(super) struct Question<'q> {
     pub(super) recurrence: Option<Goal<'q>>,
     pub(super) automaton: Option<&'q Buchi>,
     pub(super) growing: Option<(u32, Goal<'q>)>,
+    pub(super) forbidden: Option<Goal<'q>>,
+    pub(super) endless: bool,
 }
 
 impl<'q> Question<'q> {
@@ -53,15 +55,18 @@ impl<'q> Question<'q> {
         }
     }
 
-    fn goals(&self) -> [Option<Goal<'q>>; 4] {
-        [self.trigger, self.within, self.recurrence, self.growing.map(|(_, goal)| goal)]
+    fn goals(&self) -> [Option<Goal<'q>>; 5] {
+        let measured = self.growing.map(|(_, goal)| goal);
+        [self.trigger, self.within, self.recurrence, measured, self.forbidden]
+    }
+
+    fn is_about_whole_paths(&self) -> bool {
+        self.deadline.is_none() && (self.trigger.is_none() || self.within.is_some())
     }
 
     fn runs(&self, runs: Runs) -> Runs {
-        let about_whole_paths =
-            self.deadline.is_none() && (self.trigger.is_none() || self.within.is_some());
         Runs {
-            fair: runs.fair && about_whole_paths,
+            fair: runs.fair && self.is_about_whole_paths(),
             non_zeno: runs.non_zeno || self.growing.is_some(),
         }
     }
@@ -97,6 +102,11 @@ fn attempt(
     statistics: &mut Statistics,
 ) -> Result<Answer<Trace>, Halt> {
     let runs = session.settings.runs;
+    let conventions = if question.is_about_whole_paths() {
+        session.network.conventions
+    } else {
+        Default::default()
+    };
     let atoms = question.automaton.iter().flat_map(|automaton| &automaton.atoms);
     let atoms: Vec<Predicate> = atoms.cloned().map(Predicate::Data).collect();
     let predicates =
@@ -112,7 +122,7 @@ fn attempt(
         .deadline
         .map(|deadline| (add_clock(Watch::timer_limit(deadline.into())), deadline.into()));
     // Any period shows divergence. One far below the constants would cut each wait into many zones.
-    let ticker = if runs.non_zeno {
+    let ticker = if runs.non_zeno || conventions.divergent_cycles {
         let period = Space::new(session, &interests, &[])?.grain;
         Some((add_clock(Watch::timer_limit(period)), period))
     } else {
@@ -121,14 +131,26 @@ fn attempt(
     let space = Space::new(session, &interests, &clocks)?;
 
     let mut conditions = space.conditions.iter();
-    let [trigger, within, recurrence, measured] = question.goals().map(|goal| {
+    let [trigger, within, recurrence, measured, forbidden] = question.goals().map(|goal| {
         let goal = goal?;
         Some(Test { condition: conditions.next()?, truth: goal.sought, timed: goal.is_timed() })
     });
     let atoms = conditions.filter_map(Condition::as_atom).collect();
     let automaton = question.automaton.map(|automaton| (automaton, atoms));
     let growing = question.growing.map(|(clock, _)| clock).zip(measured);
-    let watch = Watch { trigger, within, timer, recurrence, automaton, growing, runs, ticker };
+    let watch = Watch {
+        trigger,
+        within,
+        timer,
+        recurrence,
+        automaton,
+        growing,
+        forbidden,
+        endless: question.endless || growing.is_some(),
+        restless: runs.fair || conventions.restless,
+        runs,
+        ticker,
+    };
     with_width!(space, W => Vigil::<W>::new(session, &space, &watch).run(shows, statistics))
 }
 

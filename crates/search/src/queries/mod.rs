@@ -10,7 +10,7 @@ mod safety;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tockwise_ir::{Answer, Network, Predicate, Query, Trace, Verdict};
+use tockwise_ir::{Answer, Ending, Network, Predicate, Query, Trace, Verdict};
 use tockwise_semantics::Abort;
 
 use crate::halt::Halt;
@@ -24,18 +24,23 @@ use liveness::Question;
 struct Goal<'q> {
     predicate: &'q Predicate,
     sought: bool,
+    /// Whether it is after a move that fails an assertion instead.
+    assertions: bool,
 }
 
 impl<'q> Goal<'q> {
     fn new(predicate: &'q Predicate, sought: bool) -> Self {
-        Self { predicate, sought }
+        Self { predicate, sought, assertions: false }
     }
 
-    /// That of `E<> p` or `A[] p`.
+    /// That of `E<> p`, `A[] p` or the assertions.
     fn of(query: &'q Query) -> Option<Self> {
         match query {
             Query::Reachable(predicate) => Some(Self::new(predicate, true)),
             Query::Invariant(predicate) => Some(Self::new(predicate, false)),
+            Query::Assertions => {
+                Some(Self { assertions: true, ..Self::new(const { &Predicate::TRUE }, false) })
+            }
             _ => None,
         }
     }
@@ -103,7 +108,13 @@ pub fn check(
         }
     }
     answers.sort_unstable_by_key(|&(index, _)| index);
-    answers.into_iter().map(|(_, answer)| answer).collect()
+    let outgrown = |answer: &Answer<Trace>| {
+        resources.outgrown.get().copied().filter(|_| answer.evidence.is_none())
+    };
+    answers
+        .into_iter()
+        .map(|(_, answer)| Answer { outgrown: outgrown(&answer), ..answer })
+        .collect()
 }
 
 /// Answers any number of `E<>` and `A[]`, or one query of another kind.
@@ -114,7 +125,7 @@ fn answer_together<'q>(
     let mut goals = Vec::new();
     for query in queries {
         let (question, shows) = match query {
-            Query::Reachable(_) | Query::Invariant(_) => {
+            Query::Reachable(_) | Query::Invariant(_) | Query::Assertions => {
                 goals.extend(Goal::of(query));
                 continue;
             }
@@ -128,13 +139,25 @@ fn answer_together<'q>(
             Query::LeadsTo(p, q) => (Question::response(p, None, q), false),
             Query::BoundedResponse(p, time, q) => (Question::response(p, Some(*time), q), false),
             Query::Recurrent(p) => {
-                (Question { recurrence: Some(Goal::new(p, true)), ..Question::default() }, true)
+                let recurrence = Some(Goal::new(p, true));
+                (Question { recurrence, endless: true, ..Question::default() }, true)
             }
             Query::Ltl(_, automaton) => {
                 (Question { automaton: Some(automaton), ..Question::default() }, false)
             }
+            Query::Progress(p) => {
+                let [trigger, within] = [Some(Goal::new(p, false)); 2];
+                (Question { trigger, within, endless: true, ..Question::default() }, false)
+            }
+            Query::Never { reached, repeated } => {
+                let [forbidden, recurrence] = [reached, repeated].map(|p| Some(Goal::new(p, true)));
+                (Question { forbidden, recurrence, endless: true, ..Question::default() }, false)
+            }
         };
-        let answer = liveness::answer(session, &question, shows);
+        let mut answer = liveness::answer(session, &question, shows);
+        if question.forbidden.is_some() {
+            answer = doubt_under_non_zeno(session, answer);
+        }
         let saw_everything = question.trigger.is_some() || question.recurrence.is_some();
         let is_proof = answer.verdict == verdict(!shows);
         return vec![if is_proof && !saw_everything {
@@ -151,7 +174,7 @@ fn answer_together<'q>(
 fn sweep_for_faults(session: &Session, mut proof: Answer<Trace>) -> Answer<Trace> {
     const BUDGET: u64 = 500_000;
     let mut session = session.plain();
-    session.budget = BUDGET;
+    session.settings.budget = Some(BUDGET);
     let sweep = safety::answer(&session, &[Goal::new(&Predicate::TRUE, false)]).remove(0);
     match sweep.verdict {
         Verdict::Error(_) => return sweep,
@@ -163,12 +186,30 @@ fn sweep_for_faults(session: &Session, mut proof: Answer<Trace>) -> Answer<Trace
     proof
 }
 
+/// A run that just stops at a violation does not show that time can diverge afterwards, unless no
+/// invariant can keep it from that.
+fn doubt_under_non_zeno(session: &Session, answer: Answer<Trace>) -> Answer<Trace> {
+    const REASON: &str = "a violation was found, but not whether time can diverge after it";
+    let mut locations = session.network.processes.iter().flat_map(|process| &process.locations);
+    let stops = answer.evidence.as_ref().is_some_and(|it| !matches!(it.ending, Ending::Loop(_)));
+    if session.settings.runs.non_zeno
+        && answer.verdict == Verdict::Violated
+        && stops
+        && locations.any(|location| !location.invariant.is_empty())
+    {
+        return Answer { verdict: Verdict::Unknown(REASON.to_owned()), evidence: None, ..answer };
+    }
+    answer
+}
+
 /// Looks for a state that meets each goal, on a path that counts.
 fn reach(session: &Session, goals: &[Goal]) -> Vec<Answer<Trace>> {
     let answers = safety::answer(session, goals).into_iter().zip(goals);
     let refine = |(answer, &goal): (Answer<Trace>, &Goal)| {
         if answer.verdict != verdict(goal.sought) {
             answer
+        } else if goal.assertions {
+            doubt_under_non_zeno(session, answer)
         } else if session.settings.runs.non_zeno {
             liveness::answer(
                 session,

@@ -15,7 +15,7 @@ use super::find::{Find, conclude, path_to};
 use crate::Representation;
 use crate::abstraction::Interest;
 use crate::explore::{Next, NodeId, Search, Visitor};
-use crate::graph::PlainGraph;
+use crate::graph::{Offer, PlainGraph};
 use crate::halt::Halt;
 use crate::session::Session;
 use crate::space::{Space, with_width};
@@ -110,7 +110,10 @@ impl<'s, W: Width> Visitor<W> for Hunt<'s> {
     ) -> Result<Next, Halt> {
         let mut next = Next::Stop;
         for quarry in self.quarries.iter().filter(|quarry| quarry.is_open()) {
-            let offer = graph.source.offers(quarry.condition, quarry.goal.sought)?;
+            let offer = match quarry.goal.assertions {
+                true => Offer { witness: graph.source.failing_move().is_some(), fault: false },
+                false => graph.source.offers(quarry.condition, quarry.goal.sought)?,
+            };
             if offer.fault && quarry.invalid.is_open() {
                 self.sight(quarry, Ending::FaultyState, node, search)?;
             }
@@ -141,7 +144,9 @@ impl Hunt<'_> {
         }
         let (path, mut graph) = path_to(self, search, node)?;
         let find = if ending == Ending::Witness { &quarry.witness } else { &quarry.invalid };
-        let trace = if quarry.goal.is_timed() {
+        let trace = if quarry.goal.assertions {
+            graph.source.failing_move().and_then(|leg| path.trace_to_move(leg))
+        } else if quarry.goal.is_timed() {
             let mut parts =
                 graph.source.partition(quarry.condition, Vec::from_iter(path.exact_zone()))?;
             let ends = if ending == Ending::Witness {
@@ -168,8 +173,12 @@ impl Hunt<'_> {
         {
             return Err(Halt::Inconclusive(HULL_TOO_WIDE));
         }
-        let answer =
+        let mut answer =
             conclude(self, search, [&quarry.witness, &quarry.invalid], quarry.goal.sought)?;
+        if quarry.goal.assertions {
+            // The fault that it would warn of may be the very one that it shows.
+            answer.warnings.clear();
+        }
         match representation {
             Representation::BitState(_) if answer.evidence.is_none() => {
                 Err(Halt::Inconclusive(BITS_TOO_FEW))

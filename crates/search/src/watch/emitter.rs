@@ -64,7 +64,7 @@ impl<'s, W: Width> Emitter<'s, W> {
         let Ok(target) = step.next.target() else {
             return Ok(());
         };
-        if step.phase != Phase::Watched || !self.cutter.may_cut() {
+        if step.phase != Phase::Watched || !self.cutter.may_cut() || target.hidden {
             self.emit(source, zone, step, sink);
             return Ok(());
         }

@@ -23,7 +23,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
     /// Whether the current state has `finding`. Most have none, and cost no copy of their zone.
     #[inline]
     pub(crate) fn has(&mut self, finding: Finding) -> Result<bool, Abort> {
-        Ok(self.may_have(finding)? && {
+        Ok(!self.source.stepper.is_hidden() && self.may_have(finding)? && {
             let zone = self.source.zone.clone();
             !self.locate(finding, zone)?.1.is_empty()
         })
@@ -41,16 +41,16 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             }
             _ if !self.is_valid() => false,
             Finding::Timelock => timing && self.source.has_deadlock()? && !self.can_idle()?,
+            Finding::End if self.meets(self.watch.forbidden)? => true,
             Finding::End if timing => {
                 !self.watch.runs.non_zeno
                     && self.overdue().is_some_and(|late| self.source.zone.admits(late))
             }
             Finding::End => {
                 self.is_accepting()
-                    && self.watch.recurrence.is_none()
-                    && self.watch.growing.is_none()
+                    && !self.watch.endless
                     && match self.can_idle()? {
-                        true => !self.watch.runs.fair || self.source.has_deadlock()?,
+                        true => !self.watch.restless || self.source.has_deadlock()?,
                         false => !self.watch.runs.non_zeno && self.source.has_deadlock()?,
                     }
                     && self.accepts_stuttering()
@@ -72,11 +72,14 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             };
             return Ok((Ending::FaultyState, invalid));
         }
+        if self.meets(self.watch.forbidden)? {
+            return Ok((Ending::Witness, vec![zone]));
+        }
         if let (Finding::End, Some(late)) = (finding, self.overdue()) {
             return Ok((Ending::Witness, Vec::from_iter(zone.constrain(late).then_some(zone))));
         }
         let ending = if self.can_idle()? { Ending::Idle } else { Ending::Stuck };
-        if ending == Ending::Idle && !self.watch.runs.fair {
+        if ending == Ending::Idle && !self.watch.restless {
             return Ok((ending, vec![zone]));
         }
         let cell = self.cell().sides.clone();
@@ -108,7 +111,8 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             && !self.source.invariants().chain(&self.cell().sides).any(|side| here.outlasts(side)))
     }
 
-    fn accepts_stuttering(&mut self) -> bool {
+    /// Whether the automaton accepts if it reads the current state for ever.
+    pub(super) fn accepts_stuttering(&mut self) -> bool {
         let (Some((automaton, _)), Some(valuation)) = (&self.watch.automaton, self.valuation)
         else {
             return true;

@@ -2,7 +2,6 @@
 
 use std::ops::ControlFlow;
 
-use tockwise_ir::Id;
 use tockwise_zone::{Constraint, Width};
 
 use crate::graph::{Conjunctions, Source};
@@ -27,8 +26,7 @@ impl Idleness {
                 next.enabling(program, source.stepper.locations(), &mut regions.constraints);
             regions.close(possible);
             if possible {
-                let processes = next.edges().iter().map(|&edge| program.jump(edge).edge.process);
-                processes.for_each(|process| by_process[process.index()].push(count));
+                program.able(next).for_each(|process| by_process[process].push(count));
                 count += 1;
             }
         });

@@ -9,6 +9,8 @@
 //! | `p --> q` | at any `p` | `!q` | any maximal path |
 //! | `p -->[<=t] q` | at any `p` | `!q` | more than `t` on a timer |
 //! | `E[]<> p` | at once | | a cycle that passes `p` |
+//! | progress `p` | at any `!p` | `!p` | any cycle |
+//! | never | at once | | a forbidden state, or a cycle that passes another |
 //! | `ltl` | at once | | what the automaton accepts |
 //! | is `sup{p}: x` unbounded? | anywhere | no write to `x` | a cycle that takes time and leads to `p` |
 //!
@@ -59,6 +61,12 @@ pub(crate) struct Watch<'s> {
     /// A clock that no watched move may write, and what a cycle has to lead to. Waiting for ever
     /// then counts as a cycle too.
     pub(crate) growing: Option<(u32, Test<'s>)>,
+    /// What settles the query as soon as it is reached.
+    pub(crate) forbidden: Option<Test<'s>>,
+    /// Whether only cycles count, and no path that idles or is stuck.
+    pub(crate) endless: bool,
+    /// Whether only a deadlock may idle.
+    pub(crate) restless: bool,
     pub(crate) runs: Runs,
     /// The clock that tells when time has passed, if it has to diverge, and its period.
     pub(crate) ticker: Option<(u32, i64)>,
@@ -128,7 +136,7 @@ struct Tag {
     phase: Phase,
     /// Whether ticks and steps for fairness are taken from here.
     strict: bool,
-    /// The cell, or the state of the automaton.
+    /// The cell, or the state of the automaton. One past its last stands for a run that stays hidden.
     index: u32,
 }
 
@@ -219,8 +227,12 @@ impl<W: Width> Graph<W> for WatchedGraph<'_, W> {
         self.source.enter(key);
         self.watch.adjust(self.tag, &mut self.source.limits);
         self.source.unpack(zone)?;
-        self.valuation = self.read_atoms()?;
         self.cells.clear();
+        if self.source.stepper.is_hidden() {
+            self.valuation = Some(0);
+            return Ok(());
+        }
+        self.valuation = self.read_atoms()?;
         if let Some(within) = self.watch.within.filter(|_| self.tag.phase == Phase::Watched)
             && (within.timed || self.source.glance(within.condition)? == Glance::MayBeInvalid)
         {

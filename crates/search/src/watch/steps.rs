@@ -14,11 +14,34 @@ impl<W: Width> WatchedGraph<'_, W> {
     pub(super) fn enter_initial(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
         self.tag = Tag::default();
         let phase = if self.watch.trigger.is_some() { Phase::Free } else { Phase::Watched };
-        self.take_moves(phase, &[UNCONDITIONAL], &[], sink)?;
+        self.take_moves(phase, &[UNCONDITIONAL], &[], Reach::Any, sink)?;
         self.emitter.arrival.status
     }
 
+    /// The watcher stands still in a hidden state.
+    fn pass_hidden_state(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        let (target, reach) = match &self.watch.automaton {
+            None => (0, Reach::Any),
+            Some((automaton, _)) if (self.tag.index as usize) < automaton.states.len() => {
+                (self.tag.index, Reach::Unread)
+            }
+            Some(_) => return self.stay_hidden(sink),
+        };
+        self.take_moves(self.tag.phase, &[BuchiEdge { target, ..UNCONDITIONAL }], &[], reach, sink)
+    }
+
+    /// Guesses that the run stays in hidden states for ever, which the automaton accepts.
+    fn stay_hidden(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        let Some((automaton, _)) = &self.watch.automaton else { return Ok(()) };
+        let (target, marks) = (automaton.states.len() as u32, (1 << automaton.sets) - 1);
+        let edge = BuchiEdge { target, marks, ..UNCONDITIONAL };
+        self.take_moves(self.tag.phase, &[edge], &[], Reach::Hidden, sink)
+    }
+
     pub(super) fn take_steps(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
+        if self.source.stepper.is_hidden() {
+            return self.pass_hidden_state(sink).and(self.emitter.arrival.status);
+        }
         let (watch, accepting) = (self.watch, self.is_accepting());
         let idleness = if self.tag.strict && watch.runs.fair {
             Idleness::of(&self.source)
@@ -46,7 +69,15 @@ impl<W: Width> WatchedGraph<'_, W> {
             .automaton
             .as_ref()
             .map_or(&always[..], |(automaton, _)| &automaton.states[self.tag.index as usize]);
-        self.take_moves(self.tag.phase, edges, &idleness.throughout, sink)?;
+        self.take_moves(self.tag.phase, edges, &idleness.throughout, Reach::Any, sink)?;
+        // No time passes in hidden states.
+        if watch.automaton.is_some()
+            && watch.ticker.is_none()
+            && self.source.moves.iter().any(|next| next.target().is_ok_and(|to| to.hidden))
+            && self.accepts_stuttering()
+        {
+            self.stay_hidden(sink)?;
+        }
         for (process, part) in &idleness.somewhere {
             self.stay_put(sink, |step| Step {
                 requires: part,
@@ -75,7 +106,7 @@ impl<W: Width> WatchedGraph<'_, W> {
     }
 
     /// Whether there is a `test`, and all of the current state meets it.
-    fn meets(&mut self, test: Option<Test>) -> Result<bool, Abort> {
+    pub(super) fn meets(&mut self, test: Option<Test>) -> Result<bool, Abort> {
         let Some(test) = test else { return Ok(false) };
         Ok(self.source.glance(test.condition)? == Glance::Always(test.truth))
     }
@@ -86,22 +117,26 @@ impl<W: Width> WatchedGraph<'_, W> {
         phase: Phase,
         edges: &[BuchiEdge],
         excused: &[u32],
+        reach: Reach,
         sink: &mut impl Sink<W>,
     ) -> Result<(), Abort> {
         let Self { source, emitter, scratch, tag, watch, valuation, .. } = self;
         let edges = edges.iter().filter(|edge| edge.admits(valuation.unwrap_or(0)));
         let spared = watch.growing.filter(|_| phase == Phase::Watched).map(|(clock, _)| clock);
+        let counted = if reach == Reach::Unread { 0 } else { marks::MOVE };
         let mut result = Ok(());
         emitter.arrival.begin(source);
         source.for_each_unblocked(scratch, |next, zone, requires| {
-            if next.target().is_err() {
+            let Ok(target) = next.target() else {
                 return sink.fault(|| source.departure(next, requires));
-            }
-            if next.resets().iter().any(|reset| Some(reset.clock) == spared) {
+            };
+            if next.resets().iter().any(|reset| Some(reset.clock) == spared)
+                || reach == Reach::Hidden && !target.hidden
+            {
                 return;
             }
             for edge in edges.clone() {
-                let (index, marks) = (edge.target, marks::MOVE | edge.marks);
+                let (index, marks) = (edge.target, counted | edge.marks);
                 let step = Step {
                     next,
                     requires,
@@ -212,6 +247,16 @@ impl<W: Width> WatchedGraph<'_, W> {
         }
         Ok(())
     }
+}
+
+/// Which moves are taken, and whether they can make a cycle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reach {
+    Any,
+    /// All, but the automaton reads nothing, so they make no cycle on their own.
+    Unread,
+    /// Only those into hidden states.
+    Hidden,
 }
 
 /// What stands in for the edges of an automaton where there is none.

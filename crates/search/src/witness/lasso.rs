@@ -62,7 +62,7 @@ impl Path<'_> {
             cycle.rotate_left(end);
         }
         let everything_counts =
-            self.session.settings.runs.fair || self.space.program.is_prioritised();
+            self.session.settings.runs.fair || self.space.program.lists_blocked_moves();
         // Legs leave out `x >= 0`, which still makes 0 a constant of `x`.
         let mut constants: Vec<i64> = (self.two_sided.iter().zip(&self.space.constants))
             .map(|(&two_sided, &anywhere)| two_sided.max(anywhere.min(0)))

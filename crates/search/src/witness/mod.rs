@@ -90,10 +90,8 @@ impl<'a> Path<'a> {
         } else {
             graph.successors(&mut picker)?;
         }
-        for leg in picker.legs.expect("a state has the same successors each time") {
-            self.legs.last_mut().into_iter().for_each(|last| last.drop_ceilings_kept_by(&leg));
-            self.legs.push(leg);
-        }
+        let legs = picker.legs.expect("a state has the same successors each time");
+        legs.into_iter().for_each(|leg| self.push(leg));
         picker.state.iter().try_for_each(|state| graph.load(state.key, state.zone))?;
         if self.loop_start.is_some() {
             for (clock, most) in (0..).zip(&mut self.two_sided) {
@@ -102,6 +100,14 @@ impl<'a> Path<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Adds a leg, after one for each of its earlier moves.
+    fn push(&mut self, mut leg: Leg) {
+        self.legs.last_mut().into_iter().for_each(|last| last.drop_ceilings_kept_by(&leg));
+        let earlier = std::mem::take(&mut leg.earlier).into_iter();
+        self.legs.extend(earlier.map(|edges| Leg { edges, ..Leg::default() }));
+        self.legs.push(leg);
     }
 
     /// The valuations that the path really reaches, if any; with stopped clocks, perhaps more.
@@ -132,12 +138,18 @@ impl<'a> Path<'a> {
         graph: &mut impl Graph<W>,
     ) -> Result<Option<Trace>, Halt> {
         self.step(graph, None)?;
+        Ok(self.trace_to_last_move())
+    }
+
+    /// A run that ends by attempting the move of `leg`.
+    pub(crate) fn trace_to_move(mut self, leg: Leg) -> Option<Trace> {
+        self.push(leg);
+        self.trace_to_last_move()
+    }
+
+    fn trace_to_last_move(&self) -> Option<Trace> {
         let edges = self.legs.last().map_or(Vec::new(), |leg| leg.edges.clone());
-        Ok(self.trace(if edges.is_empty() {
-            Ending::FaultyState
-        } else {
-            Ending::FaultyMove(edges)
-        }))
+        self.trace(if edges.is_empty() { Ending::FaultyState } else { Ending::FaultyMove(edges) })
     }
 
     /// The delay of each leg: the earliest that will do or, where clocks stop, any that will.

@@ -1,9 +1,9 @@
 //! Collects instructions, and hands out registers and labels.
 
 use foldhash::HashMap;
-use tockwise_ir::{Id, Interval, LocationId, Network, ProcessId, SlotId, Span, Storage};
+use tockwise_ir::{FaultKind, Id, Interval, LocationId, Network, ProcessId, SlotId, Span, Storage};
 
-use super::{Code, Failure, NOWHERE, Op, Register, STALE};
+use super::{Code, NOWHERE, Op, Register, STALE};
 use crate::Ranges;
 
 /// Compiled code, with the registers that it starts from.
@@ -98,7 +98,9 @@ impl<'n> Assembler<'n> {
             let entry = assembler.unit(|assembler| {
                 assembler.statements(&function.body);
                 match function.result {
-                    Some(_) => assembler.emit(Op::Fail { kind: Failure::NoResult }, function.span),
+                    Some(_) => {
+                        assembler.emit(Op::Fail { kind: FaultKind::NoResult }, function.span)
+                    }
                     None => assembler.emit(Op::Return, NOWHERE),
                 }
             });

@@ -125,7 +125,7 @@ impl Assembler<'_> {
                 self.binary(*op, a, b, *span)
             }
             Expr::Conditional(parts) => self.choose(&parts[0], &parts[1], &parts[2]),
-            Expr::Assign(assignment) => self.assign(assignment),
+            Expr::Assign(assignment) => self.assign(assignment, true),
             Expr::Call(call) => self.call(call),
             Expr::Quantified(quantified) if quantified.fold == Fold::Sum => self.sum(quantified),
             Expr::At(..) | Expr::And(_) | Expr::Or(_) | Expr::Quantified(_) => {
@@ -250,7 +250,8 @@ impl Assembler<'_> {
         }
     }
 
-    fn assign(&mut self, assignment: &Assignment) -> Register {
+    /// Gives its value, if that is `wanted`.
+    fn assign(&mut self, assignment: &Assignment, wanted: bool) -> Register {
         let Assignment { target, op, value, yields, span } = assignment;
         let (target, operand) = (self.target(target), self.value(value));
         let old = (op.is_some() || *yields == Yield::Old).then(|| {
@@ -259,7 +260,12 @@ impl Assembler<'_> {
         });
         let new = op.zip(old).map_or(operand, |(op, old)| self.binary(op, old, operand, *span));
         self.store(target, new, *span);
-        old.filter(|_| *yields == Yield::Old).unwrap_or(new)
+        match old {
+            Some(old) if *yields == Yield::Old => old,
+            // The store may have wrapped it.
+            _ if wanted => self.load(target),
+            _ => new,
+        }
     }
 
     /// An assignment whose value nobody wants.
@@ -281,7 +287,7 @@ impl Assembler<'_> {
             && matches!(place.base, Base::Fixed(slot) if is_counter(slot))
             && !place_has_effects(place);
         let Some(op @ (BinaryOp::Add | BinaryOp::Subtract)) = op.filter(|_| counts) else {
-            self.assign(assignment);
+            self.assign(assignment, false);
             return;
         };
         let (address, one, done) = (self.address(place), self.constant(1), self.label());

@@ -27,10 +27,14 @@ pub(crate) struct Machine<'p> {
     pub(crate) registers: Vec<i32>,
     /// Each store to be undone, with the value that it replaced.
     pub(crate) journal: Vec<(Register, i32)>,
+    /// The entries before this one belong to earlier steps of the same move.
+    pub(crate) floor: usize,
     returns: Vec<u32>,
     pub(crate) constraints: Vec<Constraint>,
     pub(crate) resets: Vec<Reset>,
     pub(crate) stopped: Vec<u32>,
+    /// Whether an `Expect` was false.
+    pub(crate) disappointed: bool,
 }
 
 impl<'p> Machine<'p> {
@@ -46,10 +50,12 @@ impl<'p> Machine<'p> {
             ticks: 0,
             registers: image.registers.clone(),
             journal: Vec::new(),
+            floor: 0,
             returns: Vec::new(),
             constraints: Vec::new(),
             resets: Vec::new(),
             stopped: Vec::new(),
+            disappointed: false,
         }
     }
 
@@ -60,11 +66,13 @@ impl<'p> Machine<'p> {
         self.journal.push((register, old));
     }
 
-    #[inline]
+    /// Takes back the stores of the current step.
+    #[inline(always)]
     pub(crate) fn undo(&mut self) {
-        while let Some((register, old)) = self.journal.pop() {
+        for &(register, old) in self.journal[self.floor..].iter().rev() {
             self.registers[register as usize] = old;
         }
+        self.journal.truncate(self.floor);
     }
 
     #[inline(always)]
@@ -76,10 +84,11 @@ impl<'p> Machine<'p> {
     /// Also keeps the journal of a long loop short: only the first entry for a register counts.
     #[cold]
     fn pause(&mut self) -> Result<(), Abort> {
-        if self.journal.len() > 2 * self.registers.len() {
+        if self.journal.len() - self.floor > 2 * self.registers.len() {
             let mut seen = vec![false; self.registers.len()];
-            self.journal
-                .retain(|&(register, _)| !std::mem::replace(&mut seen[register as usize], true));
+            let mut step = self.journal.split_off(self.floor);
+            step.retain(|&(register, _)| !std::mem::replace(&mut seen[register as usize], true));
+            self.journal.append(&mut step);
         }
         self.supervisor.poll()
     }
@@ -171,7 +180,12 @@ impl<'p> Machine<'p> {
                 }
                 Op::Return => next = self.returns.pop().expect("only functions return") as usize,
                 Op::Finish { value } => return Ok(register!(value)),
-                Op::Fail { kind } => return Err(self.fault(kind.into(), at)),
+                Op::Fail { kind: FaultKind::Outgrown(wanted) } => {
+                    return Err(Stop::Abort(Abort::Outgrown(wanted)));
+                }
+                Op::Fail { kind } => return Err(self.fault(kind, at)),
+                Op::Disappoint => self.disappointed = true,
+                Op::Disable => return Err(Stop::Disabled),
                 Op::Constrain { clock, minus, relation, bound } => {
                     let (clock, minus) = (self.clock(clock), self.clock(minus));
                     let mut sides = sides(clock, minus, relation, register!(bound).into());
@@ -220,10 +234,10 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
-    fn store(&mut self, slot: usize, value: i32, at: usize) -> Result<(), Stop> {
+    fn store(&mut self, slot: usize, mut value: i32, at: usize) -> Result<(), Stop> {
         let cell = self.image.cells[slot];
         if !cell.range.contains(value) {
-            return Err(self.refuse(SlotId::new(slot), value, at));
+            value = self.overflow(SlotId::new(slot), value, at)?;
         }
         if cell.role == Role::Other {
             self.registers[slot] = value;
@@ -246,13 +260,18 @@ impl<'p> Machine<'p> {
         Ok(true)
     }
 
+    /// What to store in place of a value outside the range foreseen, if anything.
     #[cold]
-    fn refuse(&self, slot: SlotId, value: i32, at: usize) -> Stop {
-        let declared = &self.network.slots[slot];
+    fn overflow(&self, slot: SlotId, value: i32, at: usize) -> Result<i32, Stop> {
+        let (declared, unforeseen) =
+            (&self.network.slots[slot], Stop::Abort(Abort::Unforeseen(slot)));
         match declared.overflow {
-            _ if declared.range.contains(value) => Stop::Abort(Abort::Unforeseen(slot)),
-            Overflow::Disable => Stop::Disabled,
-            Overflow::Fault => self.fault(FaultKind::OutOfRange { slot, value }, at),
+            _ if declared.range.contains(value) => Err(unforeseen),
+            Overflow::Disable => Err(Stop::Disabled),
+            Overflow::Fault => Err(self.fault(FaultKind::OutOfRange { slot, value }, at)),
+            Overflow::Wrap => Some(declared.range.wrap(value))
+                .filter(|&wrapped| self.image.cells[slot.index()].range.contains(wrapped))
+                .ok_or(unforeseen),
         }
     }
 

@@ -114,8 +114,11 @@ enum Op {
         value: Register,
     },
     Fail {
-        kind: Failure,
+        kind: FaultKind,
     },
+    /// Notes that an assertion has failed, and goes on.
+    Disappoint,
+    Disable,
     /// Clock operands hold the ids of clocks, or -1 for the reference clock.
     Constrain {
         clock: Register,
@@ -132,21 +135,6 @@ enum Op {
         clock: Register,
         rate: Register,
     },
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Failure {
-    Assertion,
-    NoResult,
-}
-
-impl From<Failure> for FaultKind {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Assertion => Self::Assertion,
-            Failure::NoResult => Self::NoResult,
-        }
-    }
 }
 
 /// Whether a register is at most `reach` above `low`, wrapping round: any comparison with a number.

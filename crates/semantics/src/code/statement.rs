@@ -1,12 +1,12 @@
 //! Compiles updates, function bodies, guards and rates.
 
 use tockwise_ir::{
-    ClockConstraint, ClockId, Conjunct, Expr, Id, Interval, Place, Rate, SlotId, Span, Statement,
-    Test,
+    ClockConstraint, ClockId, Conjunct, Expr, FaultKind, Id, Interval, Piece, Place, Rate, SlotId,
+    Span, Statement, Test,
 };
 
 use super::assembler::{Exits, Label};
-use super::{Assembler, Code, Failure, NOWHERE, Op, Register};
+use super::{Assembler, Code, NOWHERE, Op, Register};
 
 impl Assembler<'_> {
     /// Code that runs an update, unless that is empty.
@@ -130,12 +130,26 @@ impl Assembler<'_> {
             Statement::Continue => self.jump(self.nearest_loop().next_round),
             Statement::Return => self.emit(Op::Return, NOWHERE),
             Statement::Assert(test, span) => {
-                let holds = self.label();
-                self.branch(test, true, holds);
-                self.emit(Op::Fail { kind: Failure::Assertion }, *span);
-                self.bind(holds);
+                self.unless(test, Op::Fail { kind: FaultKind::Assertion }, *span);
+            }
+            Statement::Expect(test, _) => self.unless(test, Op::Disappoint, NOWHERE),
+            Statement::Require(test) => self.unless(test, Op::Disable, NOWHERE),
+            Statement::Fail(kind, span) => self.emit(Op::Fail { kind: *kind }, *span),
+            Statement::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Value(value, _) = piece {
+                        self.value(value);
+                    }
+                }
             }
         }
+    }
+
+    fn unless(&mut self, test: &Expr, op: Op, span: impl Into<Option<Span>>) {
+        let holds = self.label();
+        self.branch(test, true, holds);
+        self.emit(op, span);
+        self.bind(holds);
     }
 
     fn nearest_loop(&self) -> Exits {

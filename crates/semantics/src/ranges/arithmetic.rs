@@ -1,6 +1,6 @@
 //! Operators on intervals. A result covers every valid result of the operator on members.
 
-use tockwise_ir::{BinaryOp, Interval, UnaryOp};
+use tockwise_ir::{BinaryOp, Interval, Overflow, Slot, UnaryOp};
 
 pub(super) const EMPTY: Interval = Interval::new(i32::MAX, i32::MIN);
 
@@ -41,6 +41,21 @@ fn corners(a: Interval, b: Interval, op: impl Fn(i64, i64) -> i64) -> (i64, i64)
     results.iter().fold((i64::MAX, i64::MIN), |(low, high), &r| (low.min(r), high.max(r)))
 }
 
+/// What exact results come to when only their low 32 bits are kept.
+fn wrapping(exact: (i64, i64)) -> (i64, i64) {
+    if ends(clipped(exact.0, exact.1)) == exact { exact } else { ends(Interval::ALL) }
+}
+
+/// What `slot` can hold after a store of one of `values`.
+pub(super) fn stored(values: Interval, slot: &Slot) -> Interval {
+    let fitting = meet(values, slot.range);
+    if slot.overflow != Overflow::Wrap || is_empty(values) || fitting == values {
+        return fitting;
+    }
+    let wrapped = Interval::new(slot.range.wrap(values.low), slot.range.wrap(values.high));
+    if wrapped.count() == values.count() { wrapped } else { slot.range }
+}
+
 pub(super) fn unary(op: UnaryOp, a: Interval) -> Interval {
     let (low, high) = ends(a);
     match op {
@@ -67,10 +82,10 @@ pub(super) fn binary(op: BinaryOp, a: Interval, b: Interval) -> Interval {
         Min => corners(a, b, i64::min),
         Max => corners(a, b, i64::max),
         ShiftRight => corners(a, b, |a, b| a >> b),
-        ShiftLeft => match corners(a, b, |a, b| a << b) {
-            (low, high) if ends(clipped(low, high)) == (low, high) => (low, high),
-            _ => ends(Interval::ALL),
-        },
+        WrappingAdd => wrapping(corners(a, b, |a, b| a + b)),
+        WrappingSubtract => wrapping(corners(a, b, |a, b| a - b)),
+        WrappingMultiply => wrapping(corners(a, b, |a, b| a * b)),
+        ShiftLeft => wrapping(corners(a, b, |a, b| a << b)),
         Divide if !b.contains(0) => corners(a, b, |a, b| a / b),
         Divide => (if a.low >= 0 && b.low >= 0 { 0 } else { -magnitude(a) }, magnitude(a)),
         Remainder => {
@@ -118,8 +133,23 @@ mod tests {
         };
         let members = |a: Interval| ends.into_iter().filter(move |&value| a.contains(value));
         let ops = [
-            Add, Subtract, Multiply, Divide, Remainder, Power, ShiftLeft, ShiftRight, BitAnd,
-            BitOr, BitXor, Min, Max, Less,
+            Add,
+            Subtract,
+            Multiply,
+            Divide,
+            Remainder,
+            Power,
+            ShiftLeft,
+            ShiftRight,
+            BitAnd,
+            BitOr,
+            BitXor,
+            Min,
+            Max,
+            Less,
+            WrappingAdd,
+            WrappingSubtract,
+            WrappingMultiply,
         ];
         for (a, b) in intervals().flat_map(|a| intervals().map(move |b| (a, b))) {
             for op in ops {

@@ -4,7 +4,8 @@
 
 use tockwise_ir::{
     Argument, Assignment, Base, BinaryOp, Call, ClockConstraint, ClockId, Edge, Expr, Fold, Guard,
-    Id, Interval, Place, Predicate, ProcessId, SlotId, Statement, Storage, Sync, Test, UnaryOp,
+    Id, Interval, Piece, Place, Predicate, ProcessId, SlotId, Statement, Storage, Sync, Test,
+    UnaryOp,
 };
 
 use super::arithmetic::{self, EMPTY, exactly, is_empty, join, meet};
@@ -180,7 +181,17 @@ impl<'r, 'n> Walk<'r, 'n> {
 
     fn statement(&mut self, statement: &Statement) {
         match statement {
-            Statement::Eval(expr) | Statement::Assert(expr, _) => _ = self.value(expr),
+            Statement::Eval(expr)
+            | Statement::Assert(expr, _)
+            | Statement::Expect(expr, _)
+            | Statement::Require(expr) => _ = self.value(expr),
+            Statement::Print(pieces) => {
+                for piece in pieces {
+                    if let Piece::Value(value, _) = piece {
+                        self.value(value);
+                    }
+                }
+            }
             Statement::Copy { target, source, len, .. } => {
                 let targets = self.slots(target);
                 self.copy(&targets, source, *len);
@@ -211,7 +222,7 @@ impl<'r, 'n> Walk<'r, 'n> {
                 self.store(slot.index(), *range);
                 self.repeat(|walk| walk.statements(body));
             }
-            Statement::Break | Statement::Continue | Statement::Return => {}
+            Statement::Break | Statement::Continue | Statement::Return | Statement::Fail(..) => {}
         }
     }
 
@@ -273,6 +284,7 @@ impl<'r, 'n> Walk<'r, 'n> {
             let old = self.load(slot);
             let new = assignment.op.map_or(operand, |op| arithmetic::binary(op, old, operand));
             self.store(slot, new);
+            let new = arithmetic::stored(new, &self.ranges.network.slots[slot]);
             join(result, if assignment.yields == tockwise_ir::Yield::Old { old } else { new })
         })
     }
@@ -322,7 +334,7 @@ impl<'r, 'n> Walk<'r, 'n> {
         if let Some(stored) = self.effects.stored.get_mut(slot) {
             let declared = &self.ranges.network.slots[slot];
             if declared.storage != Storage::Constant {
-                *stored = join(*stored, meet(value, declared.range));
+                *stored = join(*stored, arithmetic::stored(value, declared));
             }
         }
     }
