@@ -96,6 +96,8 @@ pub enum Obstacle {
     Invariant(ProcessId, String, Span),
     /// A store would be outside the range of this slot.
     Range(SlotId),
+    /// A [`Require`](crate::Statement::Require) in the updates would be false.
+    Unmet,
     /// No other process is ready on this channel.
     NoPartner(ChannelId),
     /// This participant of its interaction is not ready.
