@@ -117,6 +117,8 @@ pub struct Techniques {
     pub range_analysis: bool,
     /// Use 16 or 32 bits for a bound where that is enough.
     pub narrow_zones: bool,
+    /// Without clocks, store just the keys of states, and fold long ones.
+    pub flat_store: bool,
 }
 
 impl Default for Techniques {
@@ -127,6 +129,7 @@ impl Default for Techniques {
             lower_upper_bounds: true,
             range_analysis: true,
             narrow_zones: true,
+            flat_store: true,
         }
     }
 }

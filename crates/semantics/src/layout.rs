@@ -1,5 +1,7 @@
 //! A discrete state as a key: a few words, with only the bits that each value can need.
 
+use tockwise_ir::{Id, Network, ProcessId};
+
 use crate::code::{Image, Register, Role};
 
 /// Where one register lies in a key. A register outside the state has an empty mask.
@@ -21,15 +23,22 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(crate) fn new(image: &Image) -> Self {
+    pub(crate) fn new(image: &Image, network: &Network) -> Self {
         let bits = |register: usize| {
             let cell = image.cells[register];
             let reach = cell.range.high.abs_diff(cell.range.low);
             if cell.role == Role::Kept { u32::BITS - reach.leading_zeros() } else { 0 }
         };
-        let mut widest_first: Vec<usize> =
-            (0..image.cells.len()).filter(|&r| bits(r) > 0).collect();
-        widest_first.sort_unstable_by_key(|&register| std::cmp::Reverse(bits(register)));
+        let mut registers: Vec<usize> = (0..image.cells.len()).filter(|&r| bits(r) > 0).collect();
+        // A long key without a zone is folded, which pays if what changes together lies together.
+        let grouped =
+            network.clocks.is_empty() && registers.iter().map(|&r| bits(r)).sum::<u32>() > 96;
+        if grouped {
+            let owners = owners(network);
+            registers.sort_by_key(|&register| owners[register]);
+        } else {
+            registers.sort_unstable_by_key(|&register| std::cmp::Reverse(bits(register)));
+        }
 
         // Best fit, so that no field straddles two words. Words are listed by the bits they have left.
         let mut with_room: [Vec<u32>; 33] = std::array::from_fn(|_| Vec::new());
@@ -38,9 +47,11 @@ impl Layout {
             by_register: vec![Field::default(); image.cells.len()],
             by_word: Vec::new(),
         };
-        for register in widest_first {
+        for register in registers {
             let bits = bits(register);
-            let fit = (bits..32).find_map(|room| Some((with_room[room as usize].pop()?, room)));
+            let is_near = |word: &mut u32| !grouped || *word as usize + 1 == layout.words;
+            let fit =
+                (bits..32).find_map(|room| Some((with_room[room as usize].pop_if(is_near)?, room)));
             let (word, room) = fit.unwrap_or_else(|| {
                 layout.words += 1;
                 (layout.words as u32 - 1, 32)
@@ -83,4 +94,15 @@ impl Layout {
             }
         }
     }
+}
+
+/// The process that each slot, and then each location register, belongs to.
+fn owners(network: &Network) -> Vec<Option<ProcessId>> {
+    let mut starts = vec![None; network.slots.len()];
+    network.variables.iter().for_each(|it| starts[it.first.index()] = Some(it.owner));
+    let slots = starts.into_iter().scan(None, |owner, start| {
+        *owner = start.unwrap_or(*owner);
+        Some(*owner)
+    });
+    slots.chain(network.processes().map(|(id, _)| Some(id))).collect()
 }

@@ -110,7 +110,7 @@ impl<'n> Program<'n> {
     pub fn new(network: &'n Network, ranges: &Ranges, kept: impl Fn(SlotId) -> bool) -> Self {
         let code = Assembler::new(network, ranges, kept);
         let mut program = Self {
-            layout: Layout::new(&code.image),
+            layout: Layout::new(&code.image, network),
             code,
             locations: Vec::new(),
             edges: Vec::new(),

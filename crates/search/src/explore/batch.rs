@@ -80,6 +80,15 @@ impl<const N: usize> Batch<N> {
         self.push_with(header, key, zone.packed_room(limits), |room| zone.pack(limits, room));
     }
 
+    /// The words and the key of each state, where none has a zone.
+    #[inline(always)]
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (&[u32; N], &[u32])> + Clone {
+        self.words[..self.used].chunks_exact(N + 1 + self.key_words).map(|state| {
+            let (header, rest) = state.split_first_chunk().expect("each state has a header");
+            (header, &rest[1..])
+        })
+    }
+
     #[inline(always)]
     pub(crate) fn iter(&self) -> impl Iterator<Item = Item<'_, N>> + Clone {
         let mut rest = self.words.as_slice();
@@ -98,6 +107,7 @@ fn copy_words(to: &mut [u32], from: &[u32]) {
     match (to, from) {
         ([a], [x]) => *a = *x,
         ([a, b], [x, y]) => (*a, *b) = (*x, *y),
+        ([a, b, c], [x, y, z]) => (*a, *b, *c) = (*x, *y, *z),
         (to, from) => to.copy_from_slice(from),
     }
 }

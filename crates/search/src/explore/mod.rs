@@ -2,8 +2,11 @@
 
 mod batch;
 mod bits;
+mod flat;
+mod folding;
 mod frontier;
 mod outboxes;
+mod pages;
 mod shard;
 mod store;
 mod table;
@@ -18,7 +21,7 @@ use tockwise_zone::Width;
 pub(crate) use batch::{Batch, hash_key};
 use frontier::Frontier;
 pub(crate) use shard::{Candidate, Interned, Overlap, Shard};
-pub(crate) use store::{Link, NodeId, Store};
+pub(crate) use store::{Hop, Link, NodeId, Store};
 use worker::Worker;
 
 use crate::graph::Graph;
@@ -74,14 +77,18 @@ impl<'a, W: Width> Search<'a, W> {
     /// Explores until nothing is left, `visitor` has seen enough, or something halts it.
     pub(crate) fn run(session: &'a Session<'a>, visitor: &impl Visitor<W>) -> Result<Self, Halt> {
         let (graph, settings) = (visitor.graph(), &session.settings);
-        let order = if settings.trace == TraceKind::Shortest {
+        let clocks = visitor.space().clocks;
+        // Without zones there is nothing for a topological order to spare.
+        let order = if settings.trace == TraceKind::Shortest
+            || clocks == 0 && settings.order == Order::Topological
+        {
             Order::BreadthFirst
         } else {
             settings.order
         };
         let search = Self {
             session,
-            store: Store::new(session, graph.key_words())?,
+            store: Store::new(session, graph.key_words(), clocks)?,
             order,
             frontier: Frontier::new(
                 settings.threads.get(),

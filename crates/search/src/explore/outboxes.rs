@@ -3,7 +3,8 @@
 use tockwise_zone::Width;
 
 use super::batch::hash_key;
-use super::store::{Inbox, Receipts, TRANSIENT};
+use super::folding::Folder;
+use super::store::{HIDDEN, Inbox, Receipts, TRANSIENT};
 use super::{NodeId, Search};
 use crate::graph::{Leg, Sink, Successor};
 use crate::order::Weights;
@@ -19,6 +20,8 @@ pub(super) struct Outboxes<'a, W> {
     /// Which states stay in the store; none under bit-state hashing.
     keep: Option<Keep>,
     by_shard: Vec<Inbox>,
+    flat: bool,
+    pub(super) folder: Option<Folder<'a>>,
     pub(super) receipts: Receipts,
     shuffler: fastrand::Rng,
     parent: NodeId,
@@ -27,19 +30,18 @@ pub(super) struct Outboxes<'a, W> {
 }
 
 impl<'a, W: Width> Outboxes<'a, W> {
-    pub(super) fn new(
-        search: &'a Search<'a, W>,
-        weights: &'a Weights,
-        key_words: usize,
-        links: bool,
-    ) -> Self {
+    pub(super) fn new(search: &'a Search<'a, W>, weights: &'a Weights, links: bool) -> Self {
         let settings = &search.session.settings;
         let hashed = matches!(settings.representation, Representation::BitState(_));
         Self {
             search,
             weights,
             keep: (!hashed).then_some(settings.keep),
-            by_shard: (0..search.store.shards()).map(|_| Inbox::new(key_words)).collect(),
+            by_shard: (0..search.store.shards())
+                .map(|_| Inbox::new(search.store.key_words))
+                .collect(),
+            flat: search.store.is_flat(),
+            folder: search.store.folder(),
             receipts: Receipts { added: Vec::new(), links: links.then(Vec::new) },
             shuffler: fastrand::Rng::with_seed(if let Order::Random(seed) = search.order {
                 seed
@@ -105,14 +107,26 @@ impl<'a, W: Width> Outboxes<'a, W> {
 impl<W: Width> Sink<W> for Outboxes<'_, W> {
     #[inline(always)]
     fn accept(&mut self, successor: Successor<W>, _: impl FnOnce() -> Vec<Leg>) {
-        let hash = hash_key(successor.key);
+        let root;
+        let key = match self.folder.as_mut().map(|folder| folder.fold(successor.key)) {
+            None => successor.key,
+            Some(Ok(folded)) => {
+                root = folded;
+                &root
+            }
+            Some(Err(halt)) => return self.search.stop(Some(halt)),
+        };
+        let hash = hash_key(key);
         let shard = self.search.store.shard_of((hash >> 32) as u32);
-        let turn = self.turn_of(successor.label.edges);
-        let position =
-            if self.keeps(&successor) { self.position } else { self.position | TRANSIENT };
-        let outbox = &mut self.by_shard[shard];
-        outbox
-            .pack([hash as u32, self.parent.0, position, turn, successor.label.marks], &successor);
+        let (parent, turn) = (self.parent.0, self.turn_of(successor.label.edges));
+        let header = |position| [hash as u32, parent, position, turn, successor.label.marks];
+        if self.flat {
+            self.by_shard[shard].push(header(if successor.hidden { HIDDEN } else { 0 }), key, &[]);
+        } else {
+            let transient = if self.keeps(&successor) { 0 } else { TRANSIENT };
+            self.by_shard[shard].pack(header(self.position | transient), &successor);
+        }
+        let outbox = &self.by_shard[shard];
         self.position += 1;
         if outbox.len() >= STATES || outbox.bytes() >= BYTES {
             let overdue = outbox.bytes() >= 4 * BYTES;

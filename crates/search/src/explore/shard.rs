@@ -316,7 +316,7 @@ impl<W: Width> Shard<W> {
 /// Once a list has outgrown a page, takes so much room at once that it gets pages of its own. Those
 /// cost nothing until they are used, and growing further leaves no copies behind in the heap.
 #[inline(always)]
-fn make_room<T>(list: &mut Vec<T>, additional: usize) {
+pub(super) fn make_room<T>(list: &mut Vec<T>, additional: usize) {
     if list.capacity() - list.len() < additional && size_of_val(list.as_slice()) >= 4 << 10 {
         list.reserve(additional.max((1 << 20) / size_of::<T>()));
     }

@@ -10,17 +10,21 @@ use tockwise_zone::{Inclusion, Width};
 
 use super::batch::Batch;
 use super::bits::BitTable;
+use super::flat::FlatShard;
+use super::folding::{Folder, Folding};
 use super::shard::{Candidate, Interned, Overlap, Shard};
 use crate::halt::Halt;
 use crate::resources::Holding;
 use crate::session::Session;
-use crate::{Representation, TraceKind};
+use crate::{Keep, Representation, TraceKind};
 
 /// New states. Each comes with its hash, parent, position, turn and marks.
 pub(super) type Inbox = Batch<5>;
 
 /// Added to the position of a state that is dropped once it has been explored.
 pub(super) const TRANSIENT: u32 = 1 << 31;
+/// Added to the position of a hidden state without clocks.
+pub(super) const HIDDEN: u32 = 1 << 30;
 
 /// A stored symbolic state, or one that was stored once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +43,14 @@ pub(crate) struct Link {
     pub(crate) marks: u32,
 }
 
+/// What tells one successor of a state from the others.
+#[derive(Clone, Debug)]
+pub(crate) enum Hop {
+    Position(u32),
+    /// Enough where there are no zones.
+    Key(Box<[u32]>),
+}
+
 /// What came of the states that one thread brought.
 #[derive(Debug, Default)]
 pub(super) struct Receipts {
@@ -50,7 +62,10 @@ pub(super) struct Receipts {
 
 #[derive(Debug)]
 pub(crate) struct Store<'a, W> {
-    shards: Vec<Aligned<Mutex<Shard<W>>>>,
+    shards: Shards<W>,
+    folding: Option<Folding>,
+    /// The length of a key as it is stored.
+    pub(super) key_words: usize,
     shard_bits: u32,
     /// What becomes of a stored zone that is larger than a new one, and of one that is smaller.
     overlaps: [Overlap; 2],
@@ -60,15 +75,76 @@ pub(crate) struct Store<'a, W> {
     pub(super) holding: Holding<'a>,
 }
 
-/// Keeps neighbours off each other's cache lines.
+#[derive(Debug)]
+enum Shards<W> {
+    Zoned(Vec<Guarded<Shard<W>>>),
+    Flat(Vec<Guarded<FlatShard>>),
+}
+
+/// Aligned to keep neighbours off each other's cache lines.
 #[derive(Debug)]
 #[repr(align(128))]
-struct Aligned<T>(T);
+struct Guarded<T>(Mutex<T>);
+
+impl<T> Guarded<T> {
+    fn new(shard: T) -> Self {
+        Self(Mutex::new(shard))
+    }
+
+    /// Waits by spinning at first: a shard is held for microseconds, less than a sleep takes.
+    fn lock(&self) -> MutexGuard<'_, T> {
+        for _ in 0..200 {
+            if let Ok(guard) = self.0.try_lock() {
+                return guard;
+            }
+            (0..8).for_each(|_| std::hint::spin_loop());
+        }
+        self.0.lock().expect("no thread has panicked")
+    }
+
+    fn take(&self, patient: bool) -> Option<MutexGuard<'_, T>> {
+        if patient { Some(self.lock()) } else { self.0.try_lock().ok() }
+    }
+}
+
+impl Receipts {
+    /// A search for cycles later makes a second copy of the links.
+    fn bytes(&self) -> usize {
+        2 * self.links.as_deref().map_or(0, size_of_val)
+    }
+
+    #[inline(always)]
+    fn link(&mut self, parent: u32, to: NodeId, marks: u32) {
+        if let (1.., Some(links)) = (marks, &mut self.links) {
+            links.push(Link { from: NodeId(parent), to, marks });
+        }
+    }
+}
 
 impl<'a, W: Width> Store<'a, W> {
-    pub(super) fn new(session: &Session<'a>, key_words: usize) -> Result<Self, Halt> {
+    pub(super) fn new(
+        session: &Session<'a>,
+        key_words: usize,
+        clocks: usize,
+    ) -> Result<Self, Halt> {
         let (settings, holding) = (&session.settings, session.resources.holding());
-        let count = settings.threads.get().clamp(2, 128).next_power_of_two() * 8;
+        let flat = clocks == 0
+            && settings.techniques.flat_store
+            && (settings.representation, settings.keep) == (Representation::Exact, Keep::All);
+        let folding = Folding::new(key_words).filter(|_| flat);
+        let key_words = if folding.is_some() { 2 } else { key_words };
+        let threads = settings.threads.get().min(128).next_power_of_two();
+        let (count, shards);
+        if flat {
+            // Few, so that their tables soon fill huge pages.
+            count = if threads == 1 { 1 } else { 4 * threads };
+            let new = |_| FlatShard::new(key_words).map(Guarded::new);
+            shards = Shards::Flat((0..count).map(new).collect::<Result<_, _>>()?);
+        } else {
+            count = 8 * threads.max(2);
+            shards =
+                Shards::Zoned((0..count).map(|_| Guarded::new(Shard::new(key_words))).collect());
+        }
         let merges = settings.representation == Representation::ConvexHull;
         let overlaps = match settings.trace {
             _ if !settings.techniques.subsumption && !merges => [Overlap::KeepBoth; 2],
@@ -81,36 +157,35 @@ impl<'a, W: Width> Store<'a, W> {
             _ => None,
         };
         Ok(Self {
-            shards: (0..count).map(|_| Aligned(Mutex::new(Shard::new(key_words)))).collect(),
+            shards,
+            folding,
+            key_words,
             shard_bits: count.ilog2(),
             overlaps,
             merges,
-            forgets: !merges && (bits.is_some() || settings.keep != crate::Keep::All),
+            forgets: !merges && (bits.is_some() || settings.keep != Keep::All),
             bits,
             holding,
         })
     }
 
     pub(super) fn shards(&self) -> usize {
-        self.shards.len()
+        1 << self.shard_bits
+    }
+
+    pub(super) fn is_flat(&self) -> bool {
+        matches!(self.shards, Shards::Flat(_))
+    }
+
+    /// What one thread needs to turn keys into what is stored and back, if those differ.
+    pub(crate) fn folder(&self) -> Option<Folder<'_>> {
+        self.folding.as_ref().map(|folding| Folder::new(folding, &self.holding))
     }
 
     /// The shard of a node, or of the upper half of a hash.
     #[inline(always)]
     pub(super) fn shard_of(&self, number: u32) -> usize {
-        number as usize & (self.shards.len() - 1)
-    }
-
-    /// Waits for a shard by spinning at first: it is held for microseconds, less than a sleep takes.
-    fn lock(&self, shard: usize) -> MutexGuard<'_, Shard<W>> {
-        let mutex = &self.shards[shard].0;
-        for _ in 0..200 {
-            if let Ok(guard) = mutex.try_lock() {
-                return guard;
-            }
-            (0..8).for_each(|_| std::hint::spin_loop());
-        }
-        mutex.lock().expect("no thread has panicked")
+        number as usize & (self.shards() - 1)
     }
 
     /// Empties `inbox` into a shard, unless another thread holds that and `patient` is false.
@@ -121,22 +196,64 @@ impl<'a, W: Width> Store<'a, W> {
         patient: bool,
         receipts: &mut Receipts,
     ) -> Result<(), Halt> {
-        let shard =
-            if patient { Some(self.lock(number)) } else { self.shards[number].0.try_lock().ok() };
-        let Some(mut shard) = shard else {
-            return Ok(());
-        };
-        if shard.is_full()
-            || shard.nodes.len() + inbox.len() >= (u32::MAX >> self.shard_bits) as usize
-        {
+        match &self.shards {
+            Shards::Zoned(shards) => shards[number]
+                .take(patient)
+                .map(|mut shard| self.insert_zones(&mut shard, number, inbox, receipts)),
+            Shards::Flat(shards) => shards[number]
+                .take(patient)
+                .map(|mut shard| self.insert_keys(&mut shard, number, inbox, receipts)),
+        }
+        .map_or(Ok(()), |result| result.map(|()| inbox.clear()))
+    }
+
+    /// What makes ids of the nodes of a shard, which is about to have `nodes` of them.
+    fn ids(&self, shard: usize, nodes: usize) -> Result<impl Fn(u32) -> NodeId + use<W>, Halt> {
+        let bits = self.shard_bits;
+        match nodes < (u32::MAX >> bits.max(1)) as usize {
+            true => Ok(move |node: u32| NodeId(node << bits | shard as u32)),
+            false => Err(Halt::StoreFull),
+        }
+    }
+
+    fn insert_keys(
+        &self,
+        shard: &mut FlatShard,
+        number: usize,
+        inbox: &Inbox,
+        receipts: &mut Receipts,
+    ) -> Result<(), Halt> {
+        let id = self.ids(number, shard.len() + inbox.len())?;
+        let before = shard.bytes() + receipts.bytes();
+        shard.reserve(inbox.len())?;
+        shard.prefetch(inbox.keys().map(|(header, _)| header[0]));
+        for (&[hash, parent, position, turn, marks], key) in inbox.keys() {
+            let to = match shard.intern(hash, parent, key) {
+                Interned::Known(node) => id(node),
+                Interned::New(node) => {
+                    shard.hidden += usize::from(position & HIDDEN != 0);
+                    receipts.added.push((turn, id(node)));
+                    id(node)
+                }
+            };
+            receipts.link(parent, to, marks);
+        }
+        self.holding.resize(before, shard.bytes() + receipts.bytes());
+        Ok(())
+    }
+
+    fn insert_zones(
+        &self,
+        shard: &mut Shard<W>,
+        number: usize,
+        inbox: &Inbox,
+        receipts: &mut Receipts,
+    ) -> Result<(), Halt> {
+        if shard.is_full() {
             return Err(Halt::StoreFull);
         }
-        let id = |node: u32| NodeId(node << self.shard_bits | number as u32);
-        let held = |shard: &Shard<W>, receipts: &Receipts| {
-            // A search for cycles later makes a second copy of the links.
-            shard.bytes() + 2 * receipts.links.as_deref().map_or(0, size_of_val)
-        };
-        let before = held(&shard, receipts);
+        let id = self.ids(number, shard.nodes.len() + inbox.len())?;
+        let before = shard.bytes() + receipts.bytes();
         shard.prefetch(inbox.iter().map(|state| state.header[0]));
         for state in inbox.iter() {
             let &[hash, parent, position, turn, marks] = state.header;
@@ -173,50 +290,83 @@ impl<'a, W: Width> Store<'a, W> {
                     next
                 }
             };
-            if let (1.., Some(links)) = (marks, &mut receipts.links) {
-                links.push(Link { from: NodeId(parent), to, marks });
-            }
+            receipts.link(parent, to, marks);
         }
-        inbox.clear();
-        self.holding.resize(before, held(&shard, receipts));
+        self.holding.resize(before, shard.bytes() + receipts.bytes());
         Ok(())
     }
 
-    /// Adds to `out` those of `nodes` that have not been replaced, each headed by its id.
+    /// A batch for [`fetch`](Self::fetch).
+    pub(crate) fn batch(&self) -> Batch<1> {
+        Batch::new(self.key_words)
+    }
+
+    /// Adds to `out` those of `nodes` that have not been replaced, each headed by its id. Their keys
+    /// have to be [unfolded](Self::folder).
     pub(crate) fn fetch(&self, nodes: &[NodeId], out: &mut Batch<1>) {
         for run in nodes.chunk_by(|a, b| self.shard_of(a.0) == self.shard_of(b.0)) {
-            let mut shard = self.lock(self.shard_of(run[0].0));
-            run.iter().for_each(|node| shard.prefetch_state(node.0 >> self.shard_bits));
-            for (id, node) in run.iter().map(|id| (id.0, id.0 >> self.shard_bits)) {
-                if let Some((key, zone)) = shard.state(node) {
-                    out.push([id], key, zone);
+            let (number, nodes) =
+                (self.shard_of(run[0].0), run.iter().map(|id| (id.0, id.0 >> self.shard_bits)));
+            match &self.shards {
+                Shards::Flat(shards) => {
+                    let shard = shards[number].lock();
+                    nodes.for_each(|(id, node)| out.push([id], shard.record(node).1, &[]));
                 }
-                if self.forgets && shard.nodes[node as usize].position & TRANSIENT != 0 {
-                    shard.forget(node);
+                Shards::Zoned(shards) => {
+                    let mut shard = shards[number].lock();
+                    nodes.clone().for_each(|(_, node)| shard.prefetch_state(node));
+                    for (id, node) in nodes {
+                        if let Some((key, zone)) = shard.state(node) {
+                            out.push([id], key, zone);
+                        }
+                        if self.forgets && shard.nodes[node as usize].position & TRANSIENT != 0 {
+                            shard.forget(node);
+                        }
+                    }
                 }
             }
         }
     }
 
-    /// The position of each step, from the roots on, of the path that first reached `node`.
-    pub(crate) fn path_to(&self, mut node: NodeId) -> Vec<u32> {
-        let mut positions = Vec::new();
+    /// Each step, from the roots on, of the path that first reached `node`.
+    pub(crate) fn path_to(&self, mut node: NodeId) -> Vec<Hop> {
+        let (mut hops, mut folder) = (Vec::new(), self.folder());
         while node != NodeId::START {
-            let entry =
-                self.lock(self.shard_of(node.0)).nodes[(node.0 >> self.shard_bits) as usize];
-            positions.push(entry.position & !TRANSIENT);
-            node = NodeId(entry.parent);
+            let (number, index) = (self.shard_of(node.0), node.0 >> self.shard_bits);
+            let (parent, hop) = match &self.shards {
+                Shards::Zoned(shards) => {
+                    let entry = shards[number].lock().nodes[index as usize];
+                    (entry.parent, Hop::Position(entry.position & !TRANSIENT))
+                }
+                Shards::Flat(shards) => {
+                    let shard = shards[number].lock();
+                    let (parent, key) = shard.record(index);
+                    (parent, Hop::Key(folder.as_mut().map_or(key, |it| it.unfold(key)).into()))
+                }
+            };
+            hops.push(hop);
+            node = NodeId(parent);
         }
-        positions.reverse();
-        positions
+        hops.reverse();
+        hops
     }
 
     /// The counts of what is stored.
     pub(super) fn statistics(&self) -> Statistics {
         let mut statistics = Statistics::default();
-        for shard in (0..self.shards.len()).map(|shard| self.lock(shard)) {
-            statistics.discrete_states += shard.discrete_states() as u64;
-            statistics.stored_states += shard.zones as u64;
+        for number in 0..self.shards() {
+            let (discrete, stored) = match &self.shards {
+                Shards::Zoned(shards) => {
+                    let shard = shards[number].lock();
+                    (shard.discrete_states(), shard.zones)
+                }
+                Shards::Flat(shards) => {
+                    let shard = shards[number].lock();
+                    (shard.len() - shard.hidden, shard.len())
+                }
+            };
+            statistics.discrete_states += discrete as u64;
+            statistics.stored_states += stored as u64;
         }
         statistics
     }

@@ -26,10 +26,9 @@ pub(super) struct Worker<'a, W: Width, V: Visitor<W>> {
 
 impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
     pub(super) fn new(search: &'a Search<'a, W>, visitor: &'a V, graph: V::Graph) -> Self {
-        let key_words = graph.key_words();
-        let outboxes = Outboxes::new(search, &visitor.space().weights, key_words, V::LINKS);
+        let outboxes = Outboxes::new(search, &visitor.space().weights, V::LINKS);
         search.frontier.enlist();
-        Self { visitor, graph, work: Work::default(), states: Batch::new(key_words), outboxes }
+        Self { visitor, graph, work: Work::default(), states: search.store.batch(), outboxes }
     }
 
     /// Starts from the roots, and calls in spare threads when there is enough to share.
@@ -88,7 +87,8 @@ impl<'a, W: Width, V: Visitor<W>> Worker<'a, W, V> {
                 search.session.poll()?;
             }
             let node = NodeId(state.header[0]);
-            self.graph.load(state.key, state.zone)?;
+            let folder = self.outboxes.folder.as_mut();
+            self.graph.load(folder.map_or(state.key, |it| it.unfold(state.key)), state.zone)?;
             let next = self.visitor.visit(&mut self.graph, node, search)?;
             if next == Next::Stop || search.stopping.load(Relaxed) {
                 search.stop(None);

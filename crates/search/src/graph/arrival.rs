@@ -35,8 +35,10 @@ impl<'s, W: Width> Arrival<'s, W> {
     /// Gets ready for the moves of `source`.
     #[inline]
     pub(crate) fn begin(&mut self, source: &Source<W>) {
-        self.locations.clear();
-        self.locations.extend_from_slice(source.stepper.locations());
+        if self.space.clocks > 0 {
+            self.locations.clear();
+            self.locations.extend_from_slice(source.stepper.locations());
+        }
     }
 
     /// Applies the resets of a move to `zone`, and runs `visit` in its target.
@@ -48,19 +50,27 @@ impl<'s, W: Width> Arrival<'s, W> {
         zone: &mut Zone<W>,
         visit: impl FnOnce(&mut Self, &mut Zone<W>),
     ) {
-        let jumps = || next.edges().iter().map(|&edge| self.space.program.jump(edge));
-        jumps().for_each(|jump| self.locations[jump.edge.process.index()] = jump.target as i32);
+        let edges = if self.space.clocks > 0 { next.edges() } else { &[] };
+        if self.space.clocks > 0 {
+            self.enter(source, next, zone);
+        }
+        visit(self, zone);
+        for &edge in edges.iter().rev() {
+            let jump = self.space.program.jump(edge);
+            self.locations[jump.edge.process.index()] = jump.source as i32;
+        }
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, source: &Source<W>, next: Move, zone: &mut Zone<W>) {
+        let jumps = next.edges().iter().map(|&edge| self.space.program.jump(edge));
+        jumps.for_each(|jump| self.locations[jump.edge.process.index()] = jump.target as i32);
         self.limits.copy_from(&source.limits);
         for &edge in next.edges() {
             self.space.limits.follow(edge, &self.locations, &mut self.limits);
         }
         for reset in next.resets() {
             zone.assign(reset.clock, reset.from, reset.offset.into());
-        }
-        visit(self, zone);
-        for &edge in next.edges() {
-            let jump = self.space.program.jump(edge);
-            self.locations[jump.edge.process.index()] = jump.source as i32;
         }
     }
 
@@ -74,17 +84,20 @@ impl<'s, W: Width> Arrival<'s, W> {
         sink: &mut impl Sink<W>,
         departure: impl Fn() -> Vec<Leg>,
     ) {
-        if self.status.is_err() || !self.delay(zone, target) {
+        let timed = self.space.clocks > 0;
+        if self.status.is_err() || timed && !self.delay(zone, target) {
             return;
         }
         let limits = &self.limits;
         let mut hand_over = |zone: &Zone<W>, cuts: &[Constraint]| {
-            let successor =
-                Successor { key: target.key, zone, limits, may_delay: target.may_delay, label };
+            let Target { key, may_delay, hidden, .. } = target;
+            let successor = Successor { key, zone, limits, may_delay, hidden, label };
             sink.accept(successor, || self.complete(departure(), target, cuts));
         };
         if self.space.diagonals.is_empty() {
-            zone.extrapolate(limits);
+            if timed {
+                zone.extrapolate(limits);
+            }
             hand_over(zone, &[]);
         } else {
             self.status =

@@ -47,6 +47,7 @@ pub(crate) struct Successor<'a, W: Width> {
     pub(crate) zone: &'a Zone<W>,
     pub(crate) limits: &'a Limits<W>,
     pub(crate) may_delay: bool,
+    pub(crate) hidden: bool,
     pub(crate) label: Label<'a>,
 }
 

@@ -70,8 +70,10 @@ impl<'s, W: Width> Source<'s, W> {
     #[inline]
     pub(crate) fn enter(&mut self, key: &[u32]) {
         self.stepper.enter(key);
-        self.limits.copy_from(&self.base);
-        self.space.limits.add(self.stepper.locations(), &mut self.limits);
+        if self.space.clocks > 0 {
+            self.limits.copy_from(&self.base);
+            self.space.limits.add(self.stepper.locations(), &mut self.limits);
+        }
         self.here_is_known = false;
         self.escapes.forget();
     }
@@ -124,7 +126,9 @@ impl<'s, W: Width> Source<'s, W> {
     /// Takes the zone of the state just entered, and lists its moves.
     #[inline]
     pub(crate) fn unpack(&mut self, zone: &[u32]) -> Result<(), Abort> {
-        self.zone.unpack(&self.limits, zone);
+        if self.space.clocks > 0 {
+            self.zone.unpack(&self.limits, zone);
+        }
         if !self.space.looks_ahead {
             return self.stepper.list(&Filter(Some(&self.zone)), &mut self.moves);
         }

@@ -58,7 +58,7 @@ pub(super) fn path_to<'a, W: Width, V: Visitor<W>>(
 ) -> Result<(Path<'a>, V::Graph), Halt> {
     let mut graph = visitor.graph();
     let path = Path::new(search.session, visitor.space())
-        .follow(&mut graph, &search.store.path_to(node))?;
+        .follow(&mut graph, search.store.path_to(node))?;
     Ok((path, graph))
 }
 

@@ -15,8 +15,7 @@ use super::{Goal, verdict};
 use crate::Keep;
 use crate::abstraction::{Interest, Precision};
 use crate::cycles::{CycleSearch, Status, suspects};
-use crate::explore::{Batch, Next, NodeId, Search, Visitor};
-use crate::graph::Graph;
+use crate::explore::{Hop, Next, NodeId, Search, Visitor};
 use crate::halt::Halt;
 use crate::session::Session;
 use crate::space::{Space, with_width};
@@ -225,12 +224,13 @@ impl<'s, W: Width> Vigil<'s, W> {
     ) -> Result<Option<Option<Trace>>, Halt> {
         let suspects = suspects(search.take_links(), self.watch);
         tracing::debug!(suspects = suspects.len(), "looked for cycles among the links");
-        let mut states = Batch::new(self.graph().key_words());
+        let (mut states, mut folder) = (search.store.batch(), search.store.folder());
         for nodes in suspects.chunks(256) {
             states.clear();
             search.store.fetch(nodes, &mut states);
             for state in states.iter() {
-                cycles.start(Some((state.key, state.zone)))?;
+                let key = folder.as_mut().map_or(state.key, |it| it.unfold(state.key));
+                cycles.start(Some((key, state.zone)))?;
                 if cycles.run(u64::MAX)? == Status::Found {
                     let (path, graph) = path_to(self, search, NodeId(state.header[0]))?;
                     return self.lasso(cycles, path, graph).map(Some);
@@ -251,9 +251,10 @@ impl<'s, W: Width> Vigil<'s, W> {
         if self.watch.growing.is_some() {
             return Ok(None);
         }
-        let (stem, cycle) = cycles.lasso()?;
+        let [stem, cycle] =
+            <[_; 2]>::from(cycles.lasso()?).map(|it| it.into_iter().map(Hop::Position));
         graph.become_strict();
-        let path = path.follow(&mut graph, &stem)?.begin_loop().follow(&mut graph, &cycle)?;
+        let path = path.follow(&mut graph, stem)?.begin_loop().follow(&mut graph, cycle)?;
         let failure =
             if self.space.has_stopwatches { Halt::Spurious } else { Halt::Inconclusive(NO_LASSO) };
         path.trace_round().ok_or(failure).map(Some)

@@ -8,7 +8,7 @@ mod timing;
 use tockwise_ir::{Ending, Step, Time, Trace};
 use tockwise_zone::{Width, Zone};
 
-use crate::explore::Batch;
+use crate::explore::{Batch, Hop};
 use crate::graph::{Graph, Leg, Sink, Successor};
 use crate::halt::Halt;
 use crate::session::Session;
@@ -28,22 +28,28 @@ pub(crate) struct Path<'a> {
 
 /// Picks one successor, or the first fault.
 struct Picker {
-    skip: Option<u32>,
+    wanted: Option<Hop>,
+    position: u32,
     state: Batch<0>,
     legs: Option<Vec<Leg>>,
 }
 
 impl<W: Width> Sink<W> for Picker {
     fn accept(&mut self, successor: Successor<W>, explain: impl FnOnce() -> Vec<Leg>) {
-        if self.skip == Some(0) {
+        let is_wanted = match &self.wanted {
+            Some(Hop::Position(position)) => *position == self.position,
+            Some(Hop::Key(key)) => self.legs.is_none() && **key == *successor.key,
+            None => false,
+        };
+        if is_wanted {
             self.state.pack([], &successor);
             self.legs = Some(explain());
         }
-        self.skip = self.skip.map(|skip| skip.wrapping_sub(1));
+        self.position += 1;
     }
 
     fn fault(&mut self, explain: impl FnOnce() -> Leg) {
-        if self.skip.is_none() {
+        if self.wanted.is_none() {
             self.legs.get_or_insert_with(|| vec![explain()]);
         }
     }
@@ -61,13 +67,13 @@ impl<'a> Path<'a> {
         }
     }
 
-    /// Goes on to the successor at each position in turn, and leaves `graph` in the last state.
+    /// Goes on to each successor in turn, and leaves `graph` in the last state.
     pub(crate) fn follow<W: Width>(
         mut self,
         graph: &mut impl Graph<W>,
-        positions: &[u32],
+        hops: impl IntoIterator<Item = Hop>,
     ) -> Result<Self, Halt> {
-        positions.iter().try_for_each(|&position| self.step(graph, Some(position)))?;
+        hops.into_iter().try_for_each(|hop| self.step(graph, Some(hop)))?;
         Ok(self)
     }
 
@@ -77,14 +83,14 @@ impl<'a> Path<'a> {
         self
     }
 
-    /// Goes on to the successor at `position` or, with none, into the first faulty move.
+    /// Goes on to the `wanted` successor or, with none, into the first faulty move.
     fn step<W: Width>(
         &mut self,
         graph: &mut impl Graph<W>,
-        position: Option<u32>,
+        wanted: Option<Hop>,
     ) -> Result<(), Halt> {
         let mut picker =
-            Picker { skip: position, state: Batch::new(graph.key_words()), legs: None };
+            Picker { wanted, position: 0, state: Batch::new(graph.key_words()), legs: None };
         if self.legs.is_empty() {
             graph.roots(&mut picker)?;
         } else {

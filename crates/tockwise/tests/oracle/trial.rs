@@ -45,6 +45,7 @@ impl Trial {
                 lower_upper_bounds: !terms.one_in(4),
                 range_analysis: !terms.one_in(4),
                 narrow_zones: !terms.one_in(4),
+                flat_store: !terms.one_in(4),
             },
             ..Settings::default()
         };
