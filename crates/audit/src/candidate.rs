@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use tockwise_ir::{
     Attendance, ChannelId, ChannelKind, Edge, EdgeRef, Fault, Id, Interaction, Network,
-    Participant, ProcessId, State, Sync, Urgency,
+    Participant, ProcessId, State, Sync,
 };
 
 use crate::eval::{Evaluator, Stop, settle};
@@ -21,8 +21,8 @@ pub(crate) struct Offer {
     pub fault: Option<Fault>,
 }
 
-/// The candidates that take one offer from each of `choices`. They have the same processes and
-/// channel, so all but their updates is judged once, however many they are.
+/// The candidates that take one offer from each of `choices`. They have the same first edge,
+/// processes and channel, so all but their updates is judged once, however many they are.
 pub(crate) struct Family<'o> {
     pub channel: Option<ChannelId>,
     pub choices: Vec<Vec<&'o Offer>>,
@@ -35,6 +35,15 @@ impl<'o> Family<'o> {
 
     fn processes(&self) -> impl Iterator<Item = ProcessId> {
         self.choices.iter().map(|offers| offers[0].at.process)
+    }
+
+    /// The first edge of each of its candidates.
+    pub fn leader(&self) -> EdgeRef {
+        self.choices[0][0].at
+    }
+
+    pub fn patience(&self, network: &Network) -> u8 {
+        network.edge(self.leader()).precedence.patience
     }
 
     /// Its candidate with exactly these edges.
@@ -150,7 +159,13 @@ impl Interpreter<'_> {
         if offers.iter().any(|offer| matches!(sync(offer), Sync::Event(_))) {
             let interactions = self.network.interactions.iter();
             let ready = interactions.filter_map(|each| self.interact(state, each, offers).ok());
-            families.extend(ready.filter(|family| !family.choices.is_empty()));
+            for choices in ready {
+                let Some((leaders, others)) = choices.split_first() else { continue };
+                families.extend(leaders.iter().map(|&leader| Family {
+                    channel: None,
+                    choices: [&[vec![leader]], others].concat(),
+                }));
+            }
         }
         families
     }
@@ -180,7 +195,7 @@ impl Interpreter<'_> {
         state: &State,
         interaction: &Interaction,
         offers: &'o [Offer],
-    ) -> Result<Family<'o>, ProcessId> {
+    ) -> Result<Vec<Vec<&'o Offer>>, ProcessId> {
         let mut choices = Vec::new();
         for &Participant { process, event, attendance } in &interaction.participants {
             let carries = |at: EdgeRef| self.network.edge(at).sync == Sync::Event(event);
@@ -196,12 +211,12 @@ impl Interpreter<'_> {
             }
             choices.push(enabled);
         }
-        Ok(Family { channel: None, choices })
+        Ok(choices)
     }
 
     /// A committed process, if there is one and `family` does not meet the committed rule.
     pub(crate) fn passed_over(&self, state: &State, family: &Family) -> Option<ProcessId> {
-        let is_committed = |process| self.location(state, process).urgency == Urgency::Committed;
+        let is_committed = |process| self.location(state, process).urgency.is_committed();
         if family.processes().any(is_committed) {
             return None;
         }

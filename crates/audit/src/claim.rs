@@ -1,6 +1,6 @@
 //! Whether a path settles a query.
 
-use tockwise_ir::{Ending, Expr, Predicate, Query, RunEnd, Runs, Time};
+use tockwise_ir::{Expr, Predicate, Query, RunEnd, Runs, Time};
 
 use crate::ltl::{self, Word};
 use crate::path::{Path, Phase};
@@ -37,10 +37,23 @@ impl Path<'_> {
                 let start = self.loop_start().ok_or(Flaw::WrongEnding)?;
                 (self.somewhere(p, true, start)?, Recurring::Predicate(p))
             }
-            Query::Ltl(formula, _) => {
-                (!self.word().satisfies(formula)?, Recurring::Atoms(ltl::atoms(formula)))
+            Query::Ltl(formula, _) => (
+                !Word::read(self, formula)?.satisfies(formula),
+                Recurring::Atoms(ltl::atoms(formula)),
+            ),
+            Query::Progress(p) => {
+                self.loop_start().ok_or(Flaw::WrongEnding)?;
+                let (repeated, phases) = (self.first_repeated()?, self.phases([p])?);
+                let mut recurring = phases.iter().filter(|phase| phase.moves >= repeated);
+                (recurring.all(|phase| phase.truths == [Some(false)]), Recurring::Predicate(p))
             }
-            Query::Extremes(_) => return Err(Flaw::WrongEnding),
+            Query::Never { reached, repeated } => match self.loop_start() {
+                Some(start) if !self.somewhere(reached, true, 0)? => {
+                    (self.somewhere(repeated, true, start)?, Recurring::Predicate(repeated))
+                }
+                _ => (self.somewhere(reached, true, 0)?, Recurring::Nothing),
+            },
+            Query::Extremes(_) | Query::Assertions => return Err(Flaw::WrongEnding),
         };
         settled.then_some(recurring).ok_or(Flaw::Unsettled)
     }
@@ -53,20 +66,13 @@ impl Path<'_> {
         }
     }
 
-    fn loop_start(&self) -> Option<usize> {
-        match self.trace.ending {
-            Ending::Loop(start) => Some(start),
-            _ => None,
-        }
-    }
-
     /// Whether `p` is as `wanted` at some moment after this many `moves`.
-    fn somewhere(&self, p: &Predicate, wanted: bool, moves: usize) -> Result<bool, Limit> {
+    pub fn somewhere(&self, p: &Predicate, wanted: bool, moves: usize) -> Result<bool, Flaw> {
         let mut phases = self.phases([p])?.into_iter();
         Ok(phases.any(|phase| phase.moves >= moves && phase.truths == [Some(wanted)]))
     }
 
-    fn throughout(&self, p: &Predicate, wanted: bool) -> Result<bool, Limit> {
+    fn throughout(&self, p: &Predicate, wanted: bool) -> Result<bool, Flaw> {
         Ok(self.phases([p])?.iter().all(|phase| phase.truths == [Some(wanted)]))
     }
 
@@ -76,15 +82,6 @@ impl Path<'_> {
         let recurs = |at: usize| self.loop_start().is_some_and(|start| phases[at].moves >= start);
         let quiet = &phases[response.map_or(0, |at| at + 1)..];
         !response.is_some_and(recurs) && quiet.iter().any(|phase| phase.truths[0] == Some(true))
-    }
-
-    fn word(&self) -> Word<'_> {
-        let moves = self.trace.steps.len();
-        let (states, start) = match self.loop_start() {
-            Some(start) => (&self.states[..moves], start),
-            None => (self.states, moves),
-        };
-        Word { interpreter: self.interpreter, states, start }
     }
 }
 

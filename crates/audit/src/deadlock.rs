@@ -1,10 +1,10 @@
 //! Whether any move is possible, now or after any delay.
+//!
+//! Blocking does not matter here: a move is blocked only by another, now or after some delay.
 
 use tockwise_ir::State;
 
-use crate::eval::Watch;
-use crate::interpreter::combinations;
-use crate::moves::Attempt;
+use crate::candidate::Family;
 use crate::sweep::Sweep;
 use crate::{Interpreter, Limit};
 
@@ -28,8 +28,17 @@ impl Interpreter<'_> {
 
     /// All possible delays, unless one of them leads to a move.
     pub(crate) fn vain_wait(&self, state: &State) -> Result<Option<Sweep<()>>, Limit> {
+        self.vain_wait_for(state, |_| true)
+    }
+
+    /// All possible delays, unless one of them leads to a move of a `wanted` family.
+    pub(crate) fn vain_wait_for(
+        &self,
+        state: &State,
+        wanted: impl Fn(&Family) -> bool,
+    ) -> Result<Option<Sweep<()>>, Limit> {
         let wait = self.sweep(state, None, |later, watch| {
-            if self.can_move(later, Some(watch))? {
+            if self.has_move(later, Some(watch), &wanted, |_| true)? {
                 return Err(Interruption::Move);
             }
             Ok(())
@@ -39,18 +48,5 @@ impl Interpreter<'_> {
             Err(Interruption::Move) => Ok(None),
             Err(Interruption::Limit(limit)) => Err(limit),
         }
-    }
-
-    /// Priorities do not matter here: a move is blocked only by another move.
-    pub(crate) fn can_move(&self, state: &State, watch: Option<&Watch>) -> Result<bool, Limit> {
-        let offers = self.offers(&mut self.watched(state, watch), self.edges(state))?;
-        for family in self.permitted(state, &offers) {
-            for candidate in combinations(&family.choices) {
-                if let Attempt::Move(_) = self.attempt(state, &candidate, watch)? {
-                    return Ok(true);
-                }
-            }
-        }
-        Ok(false)
     }
 }

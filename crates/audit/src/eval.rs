@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use tockwise_ir::{
     Assignment, Base, BinaryOp, ClockConstraint, Conjunct, Expr, Fault, FaultKind, Fold, Id,
-    Network, Overflow, Place, Quantified, SlotId, Span, State, Test, Time, Yield,
+    Network, Overflow, Place, Quantified, Slot, SlotId, Span, State, Test, Time, Yield,
 };
 
 use crate::log::Recorder;
@@ -15,6 +15,8 @@ use crate::{Evaluated, Limit, operator, time};
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Stop {
     Fault(Fault),
+    /// A requirement is false.
+    Unmet,
     Limit(Limit),
 }
 
@@ -34,6 +36,7 @@ pub(crate) fn settle<T>(result: Result<T, Stop>) -> Result<Evaluated<T>, Limit> 
     match result {
         Ok(value) => Ok(Ok(value)),
         Err(Stop::Fault(fault)) => Ok(Err(fault)),
+        Err(Stop::Unmet) => Err(Limit::StrayRequirement),
         Err(Stop::Limit(limit)) => Err(limit),
     }
 }
@@ -53,6 +56,10 @@ pub(crate) struct Evaluator<'a> {
     pub state: Cow<'a, State>,
     pub watch: Option<Watch<'a>>,
     pub recorder: Option<Recorder<'a>>,
+    /// What has been printed.
+    pub output: String,
+    /// The first expectation that was false.
+    pub disappointed: Option<Span>,
     rounds: u32,
 }
 
@@ -63,7 +70,15 @@ impl<'a> Evaluator<'a> {
         watch: Option<Watch<'a>>,
         recorder: Option<Recorder<'a>>,
     ) -> Self {
-        Self { network, state: Cow::Borrowed(state), watch, recorder, rounds: 0 }
+        Self {
+            network,
+            state: Cow::Borrowed(state),
+            watch,
+            recorder,
+            output: String::new(),
+            disappointed: None,
+            rounds: 0,
+        }
     }
 
     /// Starts a guard, update or predicate, each of which may take the full number of rounds.
@@ -209,15 +224,20 @@ impl<'a> Evaluator<'a> {
         self.count_round()
     }
 
-    /// A value out of range stops the evaluation; [`disabling_slot`] tells what that means.
-    pub fn store(&mut self, slot: SlotId, value: i32, span: Span) -> Result<(), Stop> {
-        let range = self.network.slots[slot].range;
+    /// Gives what was stored. A value out of range that does not wrap stops the evaluation;
+    /// [`disabling_slot`] tells what that means.
+    pub fn store(&mut self, slot: SlotId, mut value: i32, span: Span) -> Result<i32, Stop> {
+        let Slot { range, overflow, .. } = self.network.slots[slot];
         if value < range.low || value > range.high {
-            return Err(at(span)(FaultKind::OutOfRange { slot, value }));
+            if overflow != Overflow::Wrap {
+                return Err(at(span)(FaultKind::OutOfRange { slot, value }));
+            }
+            let (low, high) = (i64::from(range.low), i64::from(range.high));
+            value = (high - (high - i64::from(value)).rem_euclid(high - low + 1)) as i32;
         }
         self.record(|recorder| recorder.write(slot));
         self.state.to_mut().values[slot.index()] = value;
-        Ok(())
+        Ok(value)
     }
 
     fn any_is(&mut self, wanted: bool, parts: &[Expr]) -> Result<bool, Stop> {
@@ -236,9 +256,9 @@ impl<'a> Evaluator<'a> {
         if let Some(op) = assignment.op {
             new = operator::binary(op, self.load(slot), new).map_err(at(assignment.span))?;
         }
-        self.store(slot, new, assignment.span)?;
+        let stored = self.store(slot, new, assignment.span)?;
         Ok(match assignment.yields {
-            Yield::New => new,
+            Yield::New => stored,
             Yield::Old => old,
         })
     }

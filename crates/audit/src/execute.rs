@@ -1,11 +1,12 @@
 //! Statements and calls.
 
 use tockwise_ir::{
-    Argument, Assignment, Base, Call, Expr, FaultKind, Id, SetClock, SlotId, Span, Statement, Time,
+    Argument, Assignment, Base, Call, Expr, FaultKind, Id, Piece, SetClock, SlotId, Span,
+    Statement, Time,
 };
 
 use crate::eval::{Evaluator, Stop, at};
-use crate::time;
+use crate::{print, time};
 
 /// Where control goes after a statement.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,8 +45,10 @@ impl Evaluator<'_> {
             Statement::Eval(expr) => _ = self.value(expr)?,
             Statement::Copy { target, source, len, span } => {
                 let (target, source) = (self.place(target)?, self.place(source)?);
-                let values = self.load_run(source, *len);
-                self.store_run(target, &values, *span)?;
+                for offset in 0..*len as usize {
+                    let value = self.load(source.plus(offset));
+                    self.store(target.plus(offset), value, *span)?;
+                }
             }
             Statement::SetClock(set) => self.set_clock(set)?,
             Statement::If(condition, then, otherwise) => {
@@ -78,6 +81,18 @@ impl Evaluator<'_> {
                     return Err(at(*span)(FaultKind::Assertion));
                 }
             }
+            Statement::Expect(condition, span) => {
+                if !self.truth(condition)? {
+                    self.disappointed.get_or_insert(*span);
+                }
+            }
+            Statement::Require(condition) => {
+                if !self.truth(condition)? {
+                    return Err(Stop::Unmet);
+                }
+            }
+            Statement::Fail(kind, span) => return Err(at(*span)(*kind)),
+            Statement::Print(pieces) => self.print(pieces)?,
         }
         Ok(Flow::Next)
     }
@@ -93,6 +108,19 @@ impl Evaluator<'_> {
         let outcome = self.assign(slot, assignment);
         self.record(|recorder| recorder.end_own_update());
         outcome.map(drop)
+    }
+
+    fn print(&mut self, pieces: &[Piece]) -> Result<(), Stop> {
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => self.output += text,
+                Piece::Value(expr, notation) => {
+                    let value = self.value(expr)?;
+                    self.output += &print::written(value, notation);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn set_clock(&mut self, set: &SetClock) -> Result<(), Stop> {

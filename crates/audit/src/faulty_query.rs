@@ -16,8 +16,12 @@ impl Interpreter<'_> {
             | Query::Invariant(p)
             | Query::PotentiallyAlways(p)
             | Query::Inevitable(p)
-            | Query::Recurrent(p) => fault_in(p),
-            Query::LeadsTo(p, q) | Query::BoundedResponse(p, _, q) => match fault_in(p)? {
+            | Query::Recurrent(p)
+            | Query::Progress(p) => fault_in(p),
+            Query::Assertions => Ok(None),
+            Query::LeadsTo(p, q)
+            | Query::BoundedResponse(p, _, q)
+            | Query::Never { reached: p, repeated: q } => match fault_in(p)? {
                 None => fault_in(q),
                 fault => Ok(fault),
             },

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use tockwise_ir::{
     Conjunct, EdgeId, EdgeRef, Expr, Fault, FaultKind, Id, Location, LocationId, Network,
-    Predicate, ProcessId, SlotId, State, Storage, Time,
+    Predicate, ProcessId, SlotId, State, Storage, Time, Urgency,
 };
 
 use crate::candidate::Priority;
@@ -27,6 +27,7 @@ pub struct Interpreter<'a> {
     /// No move has a higher priority than this.
     pub(crate) top_priority: Priority,
     pub(crate) has_urgent_channels: bool,
+    has_hidden_states: bool,
     /// Where evaluations are recorded, while going round a loop.
     pub(crate) log: Option<&'a RefCell<Log>>,
 }
@@ -57,6 +58,7 @@ impl<'a> Interpreter<'a> {
                 .collect(),
             top_priority: Priority::top(network),
             has_urgent_channels: network.channels.iter().any(|channel| channel.urgent),
+            has_hidden_states: network.has_hidden_states(),
             log: None,
         }
     }
@@ -102,6 +104,14 @@ impl<'a> Interpreter<'a> {
         settle(self.evaluator(state).value(expr))
     }
 
+    /// Whether no query sees `state`.
+    pub fn is_hidden(&self, state: &State) -> bool {
+        self.has_hidden_states
+            && self
+                .processes()
+                .any(|process| self.location(state, process).urgency == Urgency::Transient)
+    }
+
     pub(crate) fn decide(
         &self,
         evaluator: &mut Evaluator,
@@ -115,7 +125,9 @@ impl<'a> Interpreter<'a> {
             Predicate::Deadlock => {
                 // Only where the first turns can the second, so watching the first is enough.
                 let (state, watch) = (&evaluator.state, evaluator.watch.as_ref());
-                return Ok(!self.can_move(state, watch)? && self.is_deadlock(state)?);
+                return Ok(
+                    !self.has_move(state, watch, |_| true, |_| true)? && self.is_deadlock(state)?
+                );
             }
             Predicate::Not(inner) => return Ok(!self.decide(evaluator, inner)?),
             Predicate::And(parts) => (parts, false),

@@ -11,9 +11,9 @@ use crate::claim::Recurring;
 use crate::eval::settle;
 use crate::fairness::Excuse;
 use crate::log::{Log, Writes};
-use crate::path::{Path, needs_fairness};
+use crate::path::Path;
 use crate::region::Ends;
-use crate::{Flaw, Interpreter};
+use crate::{Flaw, Interpreter, Limit};
 
 impl Path<'_> {
     pub fn repeats(&self, start: usize, query: &Query, runs: Runs) -> Result<RunEnd, Flaw> {
@@ -21,9 +21,10 @@ impl Path<'_> {
             return Err(Flaw::BadLoop);
         }
         let recurring = self.settles(query, runs)?;
-        let excuses = if needs_fairness(query, runs) { self.excuses(start)? } else { Vec::new() };
+        let excuses =
+            if self.needs_fairness(query, runs)? { self.excuses(start)? } else { Vec::new() };
         let log = self.log_round(start, &recurring, &excuses)?;
-        let (first, last) = (&self.states[start], self.after_last_move());
+        let (first, last) = (&self.state_after(start)?, &self.state_after(self.steps.len())?);
         if let Some(name) = self.interpreter.discrete_difference(first, last, &log) {
             return Err(Flaw::LoopOpen(name));
         }
@@ -32,9 +33,9 @@ impl Path<'_> {
             return Err(Flaw::LoopDrifts(self.interpreter.network.clocks[clock].name.clone()));
         }
         let periodic = ends.are_periodic();
-        let takes_time = self.steps_from(start).any(|(_, step)| step.delay > Time::ZERO);
+        let takes_time = self.steps[start..].iter().any(|step| step.delay > Time::ZERO);
         let zeno = !(takes_time && (periodic || ends.leave_room()));
-        if zeno && runs.non_zeno {
+        if zeno && (runs.non_zeno || self.interpreter.network.conventions.divergent_cycles) {
             return Err(Flaw::Zeno);
         }
         Ok(RunEnd::Loop { start, periodic, zeno })
@@ -48,8 +49,9 @@ impl Path<'_> {
     ) -> Result<Log, Flaw> {
         let log = RefCell::default();
         let interpreter = Interpreter::logging(self.interpreter.network, &log);
-        for (moves, (state, step)) in (start..).zip(self.steps_from(start)) {
+        self.each_step(start, |moves, state, step| {
             match recurring {
+                _ if interpreter.is_hidden(state) => {}
                 Recurring::Nothing => {}
                 Recurring::Predicate(p) => _ = interpreter.follow(state, Some(step.delay), [p])?,
                 Recurring::Atoms(atoms) => {
@@ -60,20 +62,28 @@ impl Path<'_> {
                 interpreter.moves(&excuse.state)?;
             }
             if step.delay > Time::ZERO {
-                let running = interpreter.running(state)?;
-                let stopped = (0..running.len()).filter(|&clock| !running[clock]);
-                log.borrow_mut().stopped.extend(stopped);
+                interpreter.log_stopped_clocks(state)?;
             }
-            let later = interpreter.delay(state, step.delay)?;
+            let later = interpreter.after(state, step.delay)?;
             interpreter.step(&later, &step.edges)?;
             let writes = interpreter.writes(&later, &step.edges)?;
             log.borrow_mut().commit(writes);
-        }
+            Ok(())
+        })?;
         Ok(log.take())
     }
 }
 
 impl Interpreter<'_> {
+    /// Notes, if there is a log, the clocks that stand still while time passes in `state`.
+    pub(crate) fn log_stopped_clocks(&self, state: &State) -> Result<(), Limit> {
+        if let Some(log) = self.log {
+            let running = self.running(state)?;
+            log.borrow_mut().stopped.extend((0..running.len()).filter(|&clock| !running[clock]));
+        }
+        Ok(())
+    }
+
     /// What the updates of a move write, as far as that is logged.
     fn writes(&self, state: &State, edges: &[EdgeRef]) -> Result<Writes, Flaw> {
         let mut evaluator = self.evaluator(state);

@@ -3,6 +3,7 @@
 //! [`Interpreter`] is a second reading of [`tockwise_ir::network`], on single states with exact
 //! rational clocks. [`replay`] uses it to accept or reject the evidence for a verdict.
 
+mod blocking;
 mod candidate;
 mod claim;
 mod deadlock;
@@ -18,6 +19,7 @@ mod moves;
 mod obstacle;
 mod operator;
 mod path;
+mod print;
 mod region;
 mod rejection;
 mod replay;

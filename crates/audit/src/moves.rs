@@ -1,10 +1,8 @@
-//! From candidates to moves: updates, target invariants and priorities.
+//! From candidates to moves: updates and target invariants.
 
-use std::cmp::Reverse;
+use tockwise_ir::{ChannelId, ChannelKind, EdgeRef, Id, SlotId, Span, State, Sync};
 
-use tockwise_ir::{ChannelId, ChannelKind, EdgeRef, Id, SlotId, State, Sync};
-
-use crate::candidate::{Family, Offer, Priority, extent, may_receive};
+use crate::candidate::{Family, Offer, extent, may_receive};
 use crate::eval::{Evaluator, Stop, Watch, disabling_slot, settle};
 use crate::interpreter::{Breach, combinations};
 use crate::{Evaluated, Flaw, Interpreter, Limit};
@@ -18,53 +16,22 @@ pub struct Move {
     pub channel: Option<ChannelId>,
     /// The next state, or what makes the move faulty.
     pub successor: Evaluated<State>,
+    /// What its updates print.
+    pub output: String,
+    /// The first [`Expect`](tockwise_ir::Statement::Expect) of its updates that is false.
+    pub disappointed: Option<Span>,
 }
 
 /// What becomes of a candidate.
 pub(crate) enum Attempt<'a> {
-    Move(Evaluated<State>),
+    Move(Move),
+    Unmet,
     Disabled(SlotId),
     Breach(Breach<'a>),
 }
 
 impl<'a> Interpreter<'a> {
-    /// Every move of `state` that nothing blocks, faulty ones included.
-    pub fn moves(&self, state: &State) -> Result<Vec<Move>, Limit> {
-        self.watched_moves(state, None)
-    }
-
-    pub(crate) fn watched_moves(
-        &self,
-        state: &State,
-        watch: Option<&Watch>,
-    ) -> Result<Vec<Move>, Limit> {
-        let offers = self.offers(&mut self.watched(state, watch), self.edges(state))?;
-        let mut families = self.permitted(state, &offers);
-        let priority = |family: &Family| family.priority(self.network);
-        families.sort_by_key(|family| Reverse(priority(family)));
-        let mut moves = Vec::new();
-        for level in families.chunk_by(|a, b| priority(a) == priority(b)) {
-            for family in level {
-                for candidate in combinations(&family.choices) {
-                    if let Attempt::Move(successor) = self.attempt(state, &candidate, watch)? {
-                        moves.push(Move {
-                            edges: candidate.iter().map(|offer| offer.at).collect(),
-                            channel: family.channel,
-                            successor,
-                        });
-                    }
-                }
-            }
-            if !moves.is_empty() {
-                break;
-            }
-        }
-        Ok(moves)
-    }
-
     /// The move with exactly these edges, if it is one of [`moves`](Self::moves).
-    ///
-    /// Other candidates are tried only if they have a higher priority.
     pub fn step(&self, state: &State, edges: &[EdgeRef]) -> Result<Move, Flaw> {
         let mut evaluator = self.evaluator(state);
         for &at in edges {
@@ -77,11 +44,7 @@ impl<'a> Interpreter<'a> {
             if outcome.is_err()
                 && let Some(candidate) = family.member(edges)
             {
-                outcome = self.take(state, &family, &candidate).map(|successor| Move {
-                    edges: edges.to_vec(),
-                    channel: family.channel,
-                    successor,
-                });
+                outcome = self.take(state, &family, &candidate);
             }
         }
         outcome
@@ -121,34 +84,32 @@ impl<'a> Interpreter<'a> {
         concerned
     }
 
-    fn take(
-        &self,
-        state: &State,
-        family: &Family,
-        candidate: &[&Offer],
-    ) -> Result<Evaluated<State>, Flaw> {
+    fn take(&self, state: &State, family: &Family, candidate: &[&Offer]) -> Result<Move, Flaw> {
         if let Some(process) = self.passed_over(state, family) {
             return Err(Flaw::Committed(self.name(process)));
         }
-        match self.attempt(state, candidate, None)? {
+        match self.attempt(state, family, candidate, None)? {
             Attempt::Disabled(slot) => Err(Flaw::Disabled(self.network.slots[slot].name.clone())),
             Attempt::Breach(breach) => Err(self.broken(breach)),
-            Attempt::Move(_) if self.has_move_above(state, family.priority(self.network))? => {
-                Err(Flaw::Blocked)
-            }
-            Attempt::Move(successor) => Ok(successor),
+            Attempt::Unmet => Err(Flaw::Unmet),
+            Attempt::Move(made) => self.check_unblocked(state, family, &made.edges).map(|()| made),
         }
     }
 
-    fn has_move_above(&self, state: &State, priority: Priority) -> Result<bool, Limit> {
-        if priority == self.top_priority {
-            return Ok(false);
-        }
-        let offers = self.offers(&mut self.evaluator(state), self.edges(state))?;
-        let families = self.permitted(state, &offers);
-        for family in families.iter().filter(|family| family.priority(self.network) > priority) {
+    /// Whether some candidate that both filters let through is a move, blocked or not.
+    pub(crate) fn has_move(
+        &self,
+        state: &State,
+        watch: Option<&Watch>,
+        by_family: impl Fn(&Family) -> bool,
+        by_edges: impl Fn(&[EdgeRef]) -> bool,
+    ) -> Result<bool, Limit> {
+        let offers = self.offers(&mut self.watched(state, watch), self.edges(state))?;
+        for family in self.permitted(state, &offers).into_iter().filter(by_family) {
             for candidate in combinations(&family.choices) {
-                if let Attempt::Move(_) = self.attempt(state, &candidate, None)? {
+                if by_edges(&edges_of(&candidate))
+                    && let Attempt::Move(_) = self.attempt(state, &family, &candidate, watch)?
+                {
                     return Ok(true);
                 }
             }
@@ -163,29 +124,42 @@ impl<'a> Interpreter<'a> {
         families
     }
 
-    /// Runs a candidate.
+    /// Runs a candidate of `family`.
     pub(crate) fn attempt(
         &self,
         state: &State,
+        family: &Family,
         candidate: &[&Offer],
         watch: Option<&Watch>,
     ) -> Result<Attempt<'a>, Limit> {
-        if let Some(fault) = candidate.iter().find_map(|offer| offer.fault) {
-            return Ok(Attempt::Move(Err(fault)));
-        }
         let mut evaluator = self.watched(state, watch);
-        Ok(match settle(self.fire(&mut evaluator, candidate))? {
-            Ok(None) => {
-                let mut successor = evaluator.state.into_owned();
-                for &slot in &self.scratch {
-                    successor.values[slot.index()] = self.network.slots[slot].initial;
-                }
-                Attempt::Move(Ok(successor))
-            }
-            Ok(Some(breach)) => Attempt::Breach(breach),
-            Err(fault) => disabling_slot(self.network, fault)
-                .map_or(Attempt::Move(Err(fault)), Attempt::Disabled),
-        })
+        let successor = match candidate.iter().find_map(|offer| offer.fault) {
+            Some(fault) => Err(fault),
+            None => match self.fire(&mut evaluator, candidate) {
+                Ok(None) => Ok(self.without_scratch(evaluator.state.into_owned())),
+                Ok(Some(breach)) => return Ok(Attempt::Breach(breach)),
+                Err(Stop::Unmet) => return Ok(Attempt::Unmet),
+                Err(Stop::Limit(limit)) => return Err(limit),
+                Err(Stop::Fault(fault)) => match disabling_slot(self.network, fault) {
+                    Some(slot) => return Ok(Attempt::Disabled(slot)),
+                    None => Err(fault),
+                },
+            },
+        };
+        Ok(Attempt::Move(Move {
+            edges: edges_of(candidate),
+            channel: family.channel,
+            successor,
+            output: evaluator.output,
+            disappointed: evaluator.disappointed,
+        }))
+    }
+
+    fn without_scratch(&self, mut state: State) -> State {
+        for &slot in &self.scratch {
+            state.values[slot.index()] = self.network.slots[slot].initial;
+        }
+        state
     }
 
     fn fire(
@@ -201,4 +175,8 @@ impl<'a> Interpreter<'a> {
         }
         self.enter(evaluator)
     }
+}
+
+fn edges_of(candidate: &[&Offer]) -> Vec<EdgeRef> {
+    candidate.iter().map(|offer| offer.at).collect()
 }

@@ -44,7 +44,8 @@ impl Interpreter<'_> {
         let running = self.running(state)?;
         let mut furthest = Furthest::default();
         for (stretch, ()) in &wait.stretches {
-            self.note_obstacles(&advance(state, &running, stretch.sample)?, &mut furthest)?;
+            let later = advance(state, &running, stretch.sample)?;
+            self.note_obstacles(&later, &mut furthest)?;
         }
         let too_late = wait.too_long.map(|delay| advance(state, &running, delay)).transpose()?;
         let mut blocked = Vec::new();
@@ -91,8 +92,9 @@ impl Interpreter<'_> {
                 continue;
             }
             for candidate in combinations(&family.choices) {
-                let obstacle = match self.attempt(state, &candidate, None)? {
+                let obstacle = match self.attempt(state, &family, &candidate, None)? {
                     Attempt::Move(_) => continue,
+                    Attempt::Unmet => Obstacle::Unmet,
                     Attempt::Disabled(slot) => Obstacle::Range(slot),
                     Attempt::Breach(breach) => Obstacle::Invariant(
                         breach.process,

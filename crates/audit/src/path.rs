@@ -1,6 +1,8 @@
 //! A replayed trace as a whole: whether it is a maximal path that counts.
 
-use tockwise_ir::{Ending, Predicate, Query, RunEnd, Runs, State, Step, Time, Trace};
+use tockwise_ir::{
+    Change, Ending, Id, Predicate, Query, RunEnd, RunStep, Runs, State, Time, Trace,
+};
 
 use crate::eval::settle;
 use crate::sweep::{Stretch, Sweep};
@@ -8,10 +10,12 @@ use crate::time::add;
 use crate::{Flaw, Interpreter, Limit};
 
 /// A trace whose delays and moves are valid.
+///
+/// A long one has too many states to keep, so they are made again from what each step changed.
 pub(crate) struct Path<'a> {
     pub interpreter: &'a Interpreter<'a>,
-    /// The initial state, and that after each move.
-    pub states: &'a [State],
+    pub initial: &'a State,
+    pub steps: &'a [RunStep],
     pub trace: &'a Trace,
 }
 
@@ -27,15 +31,19 @@ pub(crate) struct Phase<const N: usize> {
 impl Path<'_> {
     pub fn idles(&self, query: &Query, runs: Runs) -> Result<RunEnd, Flaw> {
         let interpreter = self.interpreter;
-        let wait = interpreter.sweep(self.after_last_move(), None, |later, watch| {
-            if !needs_fairness(query, runs) {
-                return Ok(None);
-            }
-            let moves = interpreter.watched_moves(later, Some(watch))?;
-            Ok::<_, Limit>(moves.first().map(|ready| ready.edges[0].process))
-        })?;
+        let (fair, restless) =
+            (self.needs_fairness(query, runs)?, interpreter.network.conventions.restless);
+        let wait =
+            interpreter.sweep(&self.state_after(self.steps.len())?, None, |later, watch| {
+                if !fair && !restless {
+                    return Ok(None);
+                }
+                let moves = interpreter.watched_moves(later, Some(watch))?;
+                Ok::<_, Limit>(moves.first().map(|ready| ready.edges[0].process))
+            })?;
         if let Some(process) = wait.in_the_end().ok_or(Flaw::CannotIdle)? {
-            return Err(Flaw::Unfair(interpreter.name(*process)));
+            let flaw = if restless { Flaw::Restless } else { Flaw::Unfair };
+            return Err(flaw(interpreter.name(*process)));
         }
         self.settles(query, runs)?;
         Ok(RunEnd::Idle)
@@ -50,32 +58,93 @@ impl Path<'_> {
         Ok(RunEnd::Stuck(blocked))
     }
 
-    pub fn after_last_move(&self) -> &State {
-        &self.states[self.trace.steps.len()]
+    pub fn loop_start(&self) -> Option<usize> {
+        match self.trace.ending {
+            Ending::Loop(start) => Some(start),
+            _ => None,
+        }
     }
 
-    /// Each step from the one at `start` on, with the state before its delay.
-    pub fn steps_from(&self, start: usize) -> impl Iterator<Item = (&State, &Step)> {
-        self.states.iter().zip(&self.trace.steps).skip(start)
+    /// The number of moves before the first state that queries see again and again.
+    ///
+    /// That is where the loop starts, unless there is none or all of it is hidden. Then it is the
+    /// last visible state, or the initial one for want of any.
+    pub fn first_repeated(&self) -> Result<usize, Flaw> {
+        let mut last_visible = 0;
+        self.each_visible_state(|moves, _| {
+            last_visible = moves;
+            Ok(())
+        })?;
+        Ok(self.loop_start().map_or(last_visible, |start| start.min(last_visible)))
     }
 
-    /// How `predicates` fare at every moment. Of a loop, that is one round.
+    pub fn state_after(&self, moves: usize) -> Result<State, Flaw> {
+        let mut state = self.initial.clone();
+        self.steps[..moves].iter().try_for_each(|step| self.redo(&mut state, step))?;
+        Ok(state)
+    }
+
+    /// Visits each step from the one at `start` on, with its position and the state before its
+    /// delay. Gives the state after the last.
+    pub fn each_step(
+        &self,
+        start: usize,
+        mut visit: impl FnMut(usize, &State, &RunStep) -> Result<(), Flaw>,
+    ) -> Result<State, Flaw> {
+        let mut state = self.state_after(start)?;
+        for (moves, step) in self.steps.iter().enumerate().skip(start) {
+            visit(moves, &state, step)?;
+            self.redo(&mut state, step)?;
+        }
+        Ok(state)
+    }
+
+    /// Visits the initial state and that after each move, with the number of moves before it,
+    /// unless it is hidden.
+    pub fn each_visible_state(
+        &self,
+        mut visit: impl FnMut(usize, &State) -> Result<(), Flaw>,
+    ) -> Result<(), Flaw> {
+        let mut look = |moves, state: &State| {
+            if self.interpreter.is_hidden(state) { Ok(()) } else { visit(moves, state) }
+        };
+        let last = self.each_step(0, |moves, state, _| look(moves, state))?;
+        look(self.steps.len(), &last)
+    }
+
+    fn redo(&self, state: &mut State, step: &RunStep) -> Result<(), Flaw> {
+        self.interpreter.wait(state, step.delay)?;
+        for &at in &step.edges {
+            state.locations[at.process.index()] = self.interpreter.network.edge(at).target;
+        }
+        for change in &step.changes {
+            match *change {
+                Change::Slot(slot, value) => state.values[slot.index()] = value,
+                Change::Clock(clock, value) => state.clocks[clock.index()] = value,
+            }
+        }
+        Ok(())
+    }
+
+    /// How `predicates` fare at every visible moment. Of a loop, that is one round.
     pub fn phases<const N: usize>(
         &self,
         predicates: [&Predicate; N],
-    ) -> Result<Vec<Phase<N>>, Limit> {
+    ) -> Result<Vec<Phase<N>>, Flaw> {
         let goes_on = matches!(self.trace.ending, Ending::Idle | Ending::Stuck);
-        let delays = self.trace.steps.iter().map(|step| Some(step.delay));
-        let delays = delays.chain([(!goes_on).then_some(self.trace.final_delay)]);
+        let final_delay = (!goes_on).then_some(self.trace.final_delay);
         let mut phases = Vec::new();
         let mut now = Time::ZERO;
-        for (moves, (state, delay)) in self.states.iter().zip(delays).enumerate() {
+        // No time passes in a hidden state.
+        self.each_visible_state(|moves, state| {
+            let delay = self.steps.get(moves).map(|step| step.delay).or(final_delay);
             for (stretch, truths) in self.interpreter.follow(state, delay, predicates)?.stretches {
                 let stretch = stretch.later_by(now)?;
                 phases.push(Phase { moves, stretch, truths });
             }
             now = add(now, delay.unwrap_or_default())?;
-        }
+            Ok(())
+        })?;
         Ok(phases)
     }
 }
@@ -97,10 +166,4 @@ impl Interpreter<'_> {
             Ok(truths)
         })
     }
-}
-
-/// Fairness matters only to queries about whole paths.
-pub(crate) fn needs_fairness(query: &Query, runs: Runs) -> bool {
-    runs.fair
-        && !matches!(query, Query::Reachable(_) | Query::Invariant(_) | Query::BoundedResponse(..))
 }

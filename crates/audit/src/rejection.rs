@@ -21,6 +21,9 @@ pub enum Limit {
     /// A time outgrew [`Time`](tockwise_ir::Time).
     #[error("a time does not fit in a fraction of 128-bit integers")]
     Precision,
+    /// The network breaks the rule of [`Require`](tockwise_ir::Statement::Require).
+    #[error("a requirement stands outside the update of an edge")]
+    StrayRequirement,
 }
 
 /// A way in which a start, a delay, a move or an ending is not what it claims to be.
@@ -69,6 +72,15 @@ pub enum Flaw {
     /// A store outside the range of this slot disables the move.
     #[error("the move is disabled by a store outside the range of `{0}`")]
     Disabled(String),
+    /// A requirement in its updates disables the move.
+    #[error("the move is disabled by a requirement that does not hold")]
+    Unmet,
+    /// A move with less patience is possible, now or after some delay.
+    #[error("the move has to wait for one with less patience")]
+    Impatient,
+    /// Another move has an edge of higher rank.
+    #[error("the move is blocked by one of higher rank")]
+    Outranked,
     /// Another move has a higher priority.
     #[error("the move is blocked by one of higher priority")]
     Blocked,
@@ -81,6 +93,9 @@ pub enum Flaw {
     /// The last state does not settle the query.
     #[error("the last state does not settle the query")]
     NotAWitness,
+    /// The ending is a claim about a state that no query sees.
+    #[error("the last state is hidden")]
+    Hidden,
     /// No ending of this kind settles a query of this kind.
     #[error("a trace with such an ending cannot settle this kind of query")]
     WrongEnding,
@@ -99,6 +114,9 @@ pub enum Flaw {
     /// An invariant or urgency bounds time where the trace says that it passes for ever.
     #[error("time cannot pass for ever")]
     CannotIdle,
+    /// The network lets a path idle only once nothing can move, and this process always can.
+    #[error("the path idles although `{0}` can move")]
+    Restless(String),
     /// A move is possible, or time can pass for ever, where the trace says that it is stuck.
     #[error("the last state is not a timelock")]
     NotStuck,

@@ -1,8 +1,8 @@
 //! Follows a trace, and checks what its ending claims.
 
 use tockwise_ir::{
-    Change, ClockId, Ending, Fault, Id, Network, Predicate, Query, Run, RunEnd, RunStep, Runs,
-    SlotId, State, Step, Time, Trace,
+    Change, ClockId, EdgeRef, Ending, Fault, FaultKind, Id, Network, Predicate, Query, Run, RunEnd,
+    RunStep, Runs, SlotId, State, Step, Time, Trace,
 };
 
 use crate::eval::settle;
@@ -22,22 +22,15 @@ pub fn replay(
     let interpreter = Interpreter::new(network);
     let after = |steps| move |flaw| Rejection { steps, flaw };
     let (initial, initial_fault) = start(&interpreter, trace).map_err(after(0))?;
-    let mut walk = Walk {
-        interpreter: &interpreter,
-        state: initial.clone(),
-        elapsed: Time::ZERO,
-        entered: vec![initial.clone()],
-    };
+    let mut walk = Walk { interpreter: &interpreter, state: initial.clone(), elapsed: Time::ZERO };
     let mut steps = Vec::with_capacity(trace.steps.len());
     for step in &trace.steps {
         steps.push(walk.step(step).map_err(after(steps.len()))?);
-        if concerns_path(query, &trace.ending) {
-            walk.entered.push(walk.state.clone());
-        }
     }
+    let path = Path { interpreter: &interpreter, initial: &initial, steps: &steps, trace };
     let end = walk.wait(trace.final_delay).and_then(|()| match initial_fault {
         Some(fault) => Ok(RunEnd::Fault(Vec::new(), fault)),
-        None => walk.end(query, runs, trace),
+        None => walk.end(query, runs, &path),
     });
     Ok(Run {
         end: end.map_err(after(steps.len()))?,
@@ -74,13 +67,11 @@ struct Walk<'a> {
     interpreter: &'a Interpreter<'a>,
     state: State,
     elapsed: Time,
-    /// The initial state and, if the ending concerns the whole path, that after each move.
-    entered: Vec<State>,
 }
 
 impl Walk<'_> {
     fn wait(&mut self, delay: Time) -> Result<(), Flaw> {
-        self.state = self.interpreter.delay(&self.state, delay)?;
+        self.interpreter.wait(&mut self.state, delay)?;
         self.elapsed = time::add(self.elapsed, delay)?;
         Ok(())
     }
@@ -95,22 +86,34 @@ impl Walk<'_> {
             .map(|(at, value)| Change::Clock(ClockId::new(at), value));
         let changes = slots.chain(clocks).collect();
         self.state = next;
-        Ok(RunStep { delay: step.delay, edges: taken.edges, channel: taken.channel, changes })
+        Ok(RunStep {
+            delay: step.delay,
+            edges: taken.edges,
+            channel: taken.channel,
+            changes,
+            output: taken.output,
+        })
     }
 
-    fn end(&self, query: &Query, runs: Runs, trace: &Trace) -> Result<RunEnd, Flaw> {
-        let path = Path { interpreter: self.interpreter, states: &self.entered, trace };
+    fn end(&self, query: &Query, runs: Runs, path: &Path) -> Result<RunEnd, Flaw> {
         let faulty =
             |edges, fault: Option<_>| Ok(RunEnd::Fault(edges, fault.ok_or(Flaw::NoFault)?));
-        match (&trace.ending, query) {
+        match (&path.trace.ending, query) {
             (Ending::FaultyMove(edges), _) => {
-                faulty(edges.clone(), self.interpreter.step(&self.state, edges)?.successor.err())
+                faulty(edges.clone(), self.fault_in_move(edges, query)?)
+            }
+            (Ending::FaultyState | Ending::Witness | Ending::Stuck, _)
+                if self.interpreter.is_hidden(&self.state) =>
+            {
+                Err(Flaw::Hidden)
             }
             (Ending::FaultyState, _) => {
                 faulty(Vec::new(), self.interpreter.fault_in_query(&self.state, query)?)
             }
             (Ending::Witness | Ending::Stuck, _) if runs.non_zeno => Err(Flaw::Zeno),
-            (Ending::Witness, Query::Reachable(p)) => self.witness(p, true),
+            (Ending::Witness, Query::Reachable(p) | Query::Never { reached: p, .. }) => {
+                self.witness(p, true)
+            }
             (Ending::Witness, Query::Invariant(p)) => self.witness(p, false),
             (Ending::Witness, Query::BoundedResponse(p, limit, q)) => path.ends_late(p, *limit, q),
             (Ending::Witness, _) => Err(Flaw::WrongEnding),
@@ -118,6 +121,14 @@ impl Walk<'_> {
             (Ending::Idle, _) => path.idles(query, runs),
             (Ending::Stuck, _) => path.is_stuck(&self.state, query),
         }
+    }
+
+    /// What is wrong with a move. A false expectation comes before any fault, which ends the move.
+    fn fault_in_move(&self, edges: &[EdgeRef], query: &Query) -> Result<Option<Fault>, Flaw> {
+        let made = self.interpreter.step(&self.state, edges)?;
+        let disappointed = made.disappointed.filter(|_| *query == Query::Assertions);
+        let failed = disappointed.map(|span| Fault { kind: FaultKind::Assertion, span });
+        Ok(failed.or(made.successor.err()))
     }
 
     fn witness(&self, predicate: &Predicate, wanted: bool) -> Result<RunEnd, Flaw> {
@@ -134,16 +145,12 @@ impl Walk<'_> {
     }
 }
 
-/// Whether the ending is a claim about more than the last state.
-fn concerns_path(query: &Query, ending: &Ending) -> bool {
-    match ending {
-        Ending::Loop(_) | Ending::Idle | Ending::Stuck => true,
-        Ending::Witness => matches!(query, Query::BoundedResponse(..)),
-        Ending::FaultyMove(_) | Ending::FaultyState => false,
-    }
-}
-
 /// The positions at which `new` differs from `old`, with the new values.
 fn differences<T: Copy + PartialEq>(old: &[T], new: &[T]) -> impl Iterator<Item = (usize, T)> {
-    new.iter().copied().enumerate().filter(|(at, value)| old[*at] != *value)
+    // Most of a large state stays the same, and whole blocks of it are compared fastest.
+    const BLOCK: usize = 64;
+    let blocks = old.chunks(BLOCK).zip(new.chunks(BLOCK)).enumerate();
+    let changed = blocks.filter(|(_, (old, new))| old != new);
+    let values = changed.flat_map(|(block, (_, new))| (block * BLOCK..).zip(new.iter().copied()));
+    values.filter(|(at, value)| old[*at] != *value)
 }

@@ -1,5 +1,7 @@
 //! Delays.
 
+use std::borrow::Cow;
+
 use num_traits::CheckedAdd;
 use tockwise_ir::{ChannelId, ProcessId, Relation, State, Time, Urgency};
 
@@ -28,12 +30,14 @@ pub(crate) fn relates(left: Time, relation: Relation, right: Time) -> bool {
 }
 
 /// `state` after `delay`, whether or not that is allowed.
-pub(crate) fn advance(state: &State, running: &[bool], delay: Time) -> Result<State, Limit> {
-    let mut later = state.clone();
-    for (clock, &runs) in later.clocks.iter_mut().zip(running) {
-        if runs {
-            *clock = add(*clock, delay)?;
-        }
+pub(crate) fn advance<'s>(
+    state: &'s State,
+    running: &[bool],
+    delay: Time,
+) -> Result<Cow<'s, State>, Limit> {
+    let mut later = Cow::Borrowed(state);
+    for clock in (0..running.len()).filter(|&clock| running[clock] && *delay.numer() != 0) {
+        later.to_mut().clocks[clock] = add(state.clocks[clock], delay)?;
     }
     Ok(later)
 }
@@ -47,11 +51,16 @@ pub(crate) enum Halt {
 impl Interpreter<'_> {
     /// The state after `delay`, if that much time may pass.
     pub fn delay(&self, state: &State, delay: Time) -> Result<State, Flaw> {
+        self.after(state, delay).map(Cow::into_owned)
+    }
+
+    /// As [`delay`](Self::delay), without a copy if no clock advances.
+    pub(crate) fn after<'s>(&self, state: &'s State, delay: Time) -> Result<Cow<'s, State>, Flaw> {
         if *delay.numer() < 0 || *delay.denom() <= 0 {
             return Err(Flaw::BadDelay);
         }
         if *delay.numer() == 0 {
-            return Ok(state.clone());
+            return Ok(Cow::Borrowed(state));
         }
         match self.halt(state)? {
             Some(Halt::Location(process)) => return Err(Flaw::UrgentLocation(self.name(process))),
@@ -67,6 +76,14 @@ impl Interpreter<'_> {
             Ok(Some(breach)) => Err(self.broken(breach)),
             Err(fault) => Err(self.unclaimed(fault)),
         }
+    }
+
+    /// As [`delay`](Self::delay), in place.
+    pub(crate) fn wait(&self, state: &mut State, delay: Time) -> Result<(), Flaw> {
+        if let Cow::Owned(later) = self.after(state, delay)? {
+            *state = later;
+        }
+        Ok(())
     }
 
     /// For each clock, whether it advances while time passes in `state`.

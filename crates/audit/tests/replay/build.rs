@@ -71,13 +71,10 @@ impl Build for Network {
     fn add(&mut self, process: usize, sync: Sync, guard: Guard, update: Vec<Statement>) -> EdgeRef {
         let edges = &mut self.processes[process].edges;
         edges.push(Edge {
-            source: Id::new(0),
-            target: Id::new(1),
             guard,
             sync,
             update,
-            note: None,
-            span: Span::default(),
+            ..Edge::new(Id::new(0), Id::new(1), Span::default())
         });
         EdgeRef { process: Id::new(process), edge: Id::new(edges.len() - 1) }
     }
