@@ -36,7 +36,7 @@ fn heading(network: &Network, sources: &Sources, state: &State, blocked: &Blocke
     text += match location.urgency {
         Urgency::Normal => "",
         Urgency::Urgent => ", which is urgent",
-        Urgency::Committed => ", which is committed",
+        Urgency::Committed | Urgency::Transient => ", which is committed",
     };
     if let Some((invariant, span)) = &blocked.time_limit {
         text += &format!(", where the invariant `{invariant}` stops time{}", place(sources, *span));
@@ -81,6 +81,7 @@ pub(crate) fn describe(
             let slot = &network.slots[*slot];
             (format!("`{}` would leave its range {}", slot.name, slot.range), None)
         }
+        Obstacle::Unmet => ("the message does not match".to_owned(), None),
         Obstacle::NoPartner(channel) => {
             (format!("no partner is ready on `{}`", network.channels[*channel].name), None)
         }

@@ -12,12 +12,13 @@ use crate::{Outcome, deadlock, ending, names};
 /// Writes `outcomes` as one document, with a final line break.
 pub fn write_json(
     out: &mut impl io::Write,
-    network: &Network,
     sources: &Sources,
     outcomes: &[Outcome],
 ) -> io::Result<()> {
-    let model = Model { network, sources };
-    let results = outcomes.iter().map(|outcome| model.result(outcome)).collect();
+    let results = outcomes
+        .iter()
+        .map(|outcome| Model { network: &outcome.network, sources }.result(outcome))
+        .collect();
     serde_json::to_writer_pretty(&mut *out, &Document { version: 1, results })?;
     writeln!(out)
 }

@@ -1,6 +1,7 @@
 //! The answer to one query, for a terminal.
 
 use std::io;
+use std::sync::Arc;
 
 use tockwise_ir::{Answer, Extreme, Network, Run, Sources, Statistics, Verdict};
 
@@ -15,6 +16,8 @@ pub struct Outcome {
     pub query: String,
     /// The texts of its `sup` or `inf` expressions.
     pub quantities: Vec<String>,
+    /// The network that was asked, to which the runs of the answer refer.
+    pub network: Arc<Network>,
     /// What is known about it.
     pub answer: Answer<Run>,
 }
@@ -22,13 +25,12 @@ pub struct Outcome {
 /// Writes the verdict line of `outcome`, its reason, bounds and warnings, and perhaps its trace.
 pub fn write_outcome(
     out: &mut impl io::Write,
-    network: &Network,
     sources: &Sources,
     outcome: &Outcome,
     show_trace: bool,
     style: Style,
 ) -> io::Result<()> {
-    let answer = &outcome.answer;
+    let Outcome { network, answer, .. } = outcome;
     let (word, reason) = names::verdict(&answer.verdict);
     let look = match answer.verdict {
         Verdict::Satisfied => GOOD,

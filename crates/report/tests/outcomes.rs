@@ -24,15 +24,7 @@ fn network(size: usize) -> Network {
     let process = |n| {
         let sync = if n == 0 { Sync::Send } else { Sync::Receive }(Place::fixed(Id::new(0)));
         let note = (n == 0).then(|| "i = 2".to_owned());
-        let edge = Edge {
-            source: Id::new(0),
-            target: Id::new(1),
-            guard: vec![],
-            sync,
-            update: vec![],
-            note,
-            span,
-        };
+        let edge = Edge { sync, note, ..Edge::new(Id::new(0), Id::new(1), span) };
         Process {
             name: format!("P{n}"),
             locations: vec![location("idle"), location("busy")],
@@ -85,12 +77,14 @@ fn violation(size: usize, end: RunEnd) -> Outcome {
         edges: (0..size).map(edge).collect(),
         channel: Some(Id::new(0)),
         changes: vec![Change::Slot(Id::new(0), 1), Change::Clock(Id::new(0), Time::ZERO)],
+        output: String::new(),
     };
     let evidence =
         Some(Run { initial, steps: vec![step], final_delay: Time::new(1, 2), last, end });
     Outcome {
         query: "A[] p".into(),
         quantities: vec![],
+        network: network(size).into(),
         answer: Answer { evidence, ..Answer::bare(Verdict::Violated) },
     }
 }
@@ -117,7 +111,12 @@ fn supremum() -> Outcome {
     answer.warnings = vec!["take care".into()];
     answer.statistics.stored_states = 1_002_003;
     answer.statistics.elapsed = std::time::Duration::from_millis(56);
-    Outcome { query: "sup: z, y".into(), quantities: vec!["z".into(), "y".into()], answer }
+    Outcome {
+        query: "sup: z, y".into(),
+        quantities: vec!["z".into(), "y".into()],
+        network: network(1).into(),
+        answer,
+    }
 }
 
 fn written(write: impl Fn(&mut Vec<u8>, &Sources) -> std::io::Result<()>) -> String {
@@ -127,8 +126,8 @@ fn written(write: impl Fn(&mut Vec<u8>, &Sources) -> std::io::Result<()>) -> Str
     String::from_utf8(out).unwrap()
 }
 
-fn text(network: &Network, outcome: &Outcome) -> String {
-    written(|out, sources| write_outcome(out, network, sources, outcome, true, Style::default()))
+fn text(outcome: &Outcome) -> String {
+    written(|out, sources| write_outcome(out, sources, outcome, true, Style::default()))
 }
 
 #[test]
@@ -139,7 +138,7 @@ satisfied   sup: z, y  (1,002,003 states, 56 ms)
             y is unbounded
             warning: take care
 ";
-    assert_eq!(text(&network(1), &supremum()), expected);
+    assert_eq!(text(&supremum()), expected);
 }
 
 #[test]
@@ -159,7 +158,7 @@ violated    A[] p
                on[0] = true, on[1] .. on[199] = false, x = 1/2
 
 ";
-    assert_eq!(text(&network(200), &violation(200, RunEnd::Witness)), expected);
+    assert_eq!(text(&violation(200, RunEnd::Witness)), expected);
 }
 
 #[test]
@@ -171,7 +170,7 @@ fn a_deadlock_says_what_blocks_each_process_and_where() {
     P1 at busy: no edge leaves it
 
 ";
-    let text = text(&network(2), &violation(2, deadlock()));
+    let text = text(&violation(2, deadlock()));
     assert!(text.ends_with(expected), "{text}");
 }
 
@@ -188,7 +187,7 @@ fn a_fault_is_shown_in_its_source() {
   3 | n = 9;
     | ^^^^^
 ";
-    let text = text(&network(2), &violation(2, RunEnd::Fault(vec![edge(1)], fault)));
+    let text = text(&violation(2, RunEnd::Fault(vec![edge(1)], fault)));
     assert!(text.contains(expected), "{text}");
 }
 
@@ -198,14 +197,15 @@ fn names_cannot_command_the_terminal() {
     network.processes[0].name = "P\x1b[2J".into();
     network.processes[0].locations[1].name = "\u{9b}".into();
     network.slots[0].name = "\x07".into();
-    let outcome = Outcome { query: "\x1b]0;".into(), ..violation(2, deadlock()) };
-    assert!(!text(&network, &outcome).contains(|c: char| c != '\n' && c.is_control()));
+    let outcome =
+        Outcome { query: "\x1b]0;".into(), network: network.into(), ..violation(2, deadlock()) };
+    assert!(!text(&outcome).contains(|c: char| c != '\n' && c.is_control()));
 }
 
 #[test]
 fn json_has_bounds_names_indices_and_exact_times() {
     let outcomes = [supremum(), violation(2, deadlock())];
-    let text = written(|out, sources| write_json(out, &network(2), sources, &outcomes));
+    let text = written(|out, sources| write_json(out, sources, &outcomes));
     let document: serde_json::Value = serde_json::from_str(&text).unwrap();
     assert_eq!(document["version"], 1);
     let bounds = json!({
@@ -232,11 +232,10 @@ fn json_has_bounds_names_indices_and_exact_times() {
 
 /// The terminal's text with traces hidden, and the JSON.
 fn summary(outcome: Outcome) -> (String, serde_json::Value) {
-    let (network, outcomes) = (network(2), [outcome]);
-    let text = written(|out, sources| {
-        write_outcome(out, &network, sources, &outcomes[0], false, Style::default())
-    });
-    let json = written(|out, sources| write_json(out, &network, sources, &outcomes));
+    let outcomes = [outcome];
+    let text =
+        written(|out, sources| write_outcome(out, sources, &outcomes[0], false, Style::default()));
+    let json = written(|out, sources| write_json(out, sources, &outcomes));
     let mut document: serde_json::Value = serde_json::from_str(&json).unwrap();
     (text, document["results"][0].take())
 }
@@ -251,7 +250,7 @@ fn lasso(periodic: bool, zeno: bool) -> Outcome {
 
 #[test]
 fn a_lasso_marks_where_its_loop_starts_and_how_it_repeats() {
-    let shown = |periodic| text(&network(2), &lasso(periodic, false));
+    let shown = |periodic| text(&lasso(periodic, false));
     assert!(
         shown(true).contains(
             "\n   loop   7/2  the loop starts here\n               wait 7/2\n      2     7"
@@ -272,7 +271,7 @@ fn a_lasso_marks_where_its_loop_starts_and_how_it_repeats() {
 #[test]
 fn idling_is_said() {
     let outcome = violation(2, RunEnd::Idle);
-    assert!(text(&network(2), &outcome).contains("\n  idle: time passes for ever"));
+    assert!(text(&outcome).contains("\n  idle: time passes for ever"));
     assert_eq!(summary(outcome).1["trace"]["end"], json!({"kind": "idle"}));
 }
 
@@ -289,7 +288,7 @@ fn a_timelock_is_a_warning_and_says_what_blocks_each_process() {
     let outcome = violation(2, RunEnd::Stuck(blocked()));
     let expected =
         "  timelock: no move is possible, and time cannot pass for ever\n    P0 at busy, where";
-    assert!(text(&network(2), &outcome).contains(expected));
+    assert!(text(&outcome).contains(expected));
     let (text, json) = summary(outcome);
     assert!(text.contains("warning: the trace ends in a timelock"));
     assert!(text.contains(json["warnings"][0].as_str().unwrap()));

@@ -42,13 +42,6 @@ impl Format {
             Self::TChecker => tockwise_tchecker::load(sources, file, definitions),
         }
     }
-
-    /// What is checked when nobody has written a query.
-    pub(crate) fn standard_checks(self) -> &'static [&'static str] {
-        match self {
-            Self::UppaalXml | Self::UppaalText | Self::TChecker => &["A[] not deadlock"],
-        }
-    }
 }
 
 impl FromStr for Format {

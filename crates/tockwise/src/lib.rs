@@ -24,7 +24,9 @@
 
 mod check;
 mod error;
+mod evidence;
 mod format;
+mod loaded;
 mod memory;
 mod model;
 mod query;

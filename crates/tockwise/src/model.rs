@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use tockwise_ir::{Diagnostic, Network, Sources};
 use tockwise_query::{Definition, QueryText};
 
+use crate::loaded::Loaded;
 use crate::stack::with_deep_stack;
-use crate::{Error, Format, Query};
+use crate::{Error, Format, Monitor, Query};
 
 /// Decoding can triple a text, and its offsets must fit in 32 bits.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -16,10 +17,9 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 /// A loaded model, with the texts that it and its queries came from.
 #[derive(Clone, Debug)]
 pub struct Model {
-    format: Format,
     path: Option<PathBuf>,
     sources: Sources,
-    loaded: tockwise_query::Model,
+    pub(crate) loaded: Loaded,
     queries_given: usize,
 }
 
@@ -45,7 +45,9 @@ impl Model {
     ) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let file = sources.add(name, decode(text.as_ref()));
-        let loaded = match with_deep_stack(|| format.load(&sources, file, definitions))? {
+        let settle = |model| Loaded::new(model).settled(None, &Monitor::default());
+        let loaded = match with_deep_stack(|| format.load(&sources, file, definitions).map(settle))?
+        {
             Ok(loaded) => loaded,
             Err(diagnostics) => {
                 return Err(Error::Invalid { sources, diagnostics });
@@ -58,10 +60,10 @@ impl Model {
             integers = network.slots.len(),
             "loaded {name:?}"
         );
-        Ok(Self { format, path: None, sources, loaded, queries_given: 0 })
+        Ok(Self { path: None, sources, loaded, queries_given: 0 })
     }
 
-    /// The automata.
+    /// The automata. A trace refers to [those of its outcome](crate::Outcome::network), which may be more.
     pub fn network(&self) -> &Network {
         &self.loaded.network
     }
@@ -73,7 +75,7 @@ impl Model {
 
     /// What was found while loading. Anything graver than a warning keeps queries from being answered.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.loaded.diagnostics
+        self.loaded.diagnostics()
     }
 
     /// Reads one query from each text that is not blank.
@@ -107,14 +109,14 @@ impl Model {
     /// The model's own queries, else those of the `.q` file beside it, else its language's
     /// standard checks. Never empty.
     pub fn default_queries(&mut self) -> Result<Vec<Query>, Error> {
-        let mut queries = self.resolve(&self.loaded.queries.clone())?;
+        let mut queries = self.resolve(&Vec::from(self.loaded.queries()))?;
         if queries.is_empty()
             && let Some(path) = self.query_file_beside()
         {
             queries = self.queries_in_file(path)?;
         }
         if queries.is_empty() {
-            queries = self.queries(self.format.standard_checks())?;
+            queries = self.queries(self.loaded.standard_checks())?;
         }
         Ok(queries)
     }
@@ -129,11 +131,7 @@ impl Model {
         if written.is_empty() {
             return Ok(Vec::new());
         }
-        let resolve = |query: &QueryText| Query {
-            text: query.text.clone(),
-            meaning: self.loaded.resolve(query),
-        };
-        with_deep_stack(|| written.iter().map(resolve).collect())
+        with_deep_stack(|| written.iter().map(|query| self.loaded.resolve(query)).collect())
     }
 }
 

@@ -1,20 +1,32 @@
 //! A query that has been read against a model.
 
-use tockwise_ir::{self as ir, Diagnostic};
+use std::sync::Arc;
+
+use tockwise_ir::{self as ir, Diagnostic, Network};
+use tockwise_query::QueryText;
 
 /// A query that has been read against one [`Model`](crate::Model), and means nothing to another.
 ///
 /// It may be invalid or unsupported. Checking it then says so, and leaves the others unaffected.
 #[derive(Clone, Debug)]
 pub struct Query {
-    pub(crate) text: String,
-    pub(crate) meaning: Result<ir::Query, Vec<Diagnostic>>,
+    /// Kept to be read again when the network grows.
+    pub(crate) written: QueryText,
+    pub(crate) meaning: Result<Meaning, Vec<Diagnostic>>,
+}
+
+/// What a query asks, and of what.
+#[derive(Clone, Debug)]
+pub(crate) struct Meaning {
+    /// The network to ask, if that is not the model's own.
+    pub network: Option<Arc<Network>>,
+    pub query: ir::Query,
 }
 
 impl Query {
     /// Its text, on one line.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.written.text
     }
 
     /// Why it cannot be answered; empty if it can.
@@ -24,7 +36,7 @@ impl Query {
 
     /// The texts of the expressions that a `sup` or `inf` measures.
     pub(crate) fn quantities(&self) -> Vec<String> {
-        let Ok(ir::Query::Extremes(measure)) = &self.meaning else {
+        let Ok(Meaning { query: ir::Query::Extremes(measure), .. }) = &self.meaning else {
             return Vec::new();
         };
         let quantities = measure.quantities.iter();

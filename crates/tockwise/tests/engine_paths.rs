@@ -21,8 +21,7 @@ fn counterexample(model: &str, query: &str) -> (RunEnd, String) {
     let (loaded, outcome) = (support::load(model), outcome(model, query));
     assert_eq!(outcome.answer.verdict, Violated, "{query}");
     let (mut text, style) = (Vec::new(), report::Style { color: false });
-    report::write_outcome(&mut text, loaded.network(), loaded.sources(), &outcome, true, style)
-        .unwrap();
+    report::write_outcome(&mut text, loaded.sources(), &outcome, true, style).unwrap();
     let text = String::from_utf8(text).unwrap().to_lowercase();
     (outcome.answer.evidence.unwrap().end, text)
 }

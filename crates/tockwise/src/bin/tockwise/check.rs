@@ -28,9 +28,7 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
     let mut outcomes = watch(|monitor| model.check(&queries, &settings, monitor))?;
 
     let saved = trace_file.map_or(Status::Success, |file| {
-        file.write(|mut out| {
-            report::write_json(&mut out, model.network(), model.sources(), &outcomes)
-        })
+        file.write(|mut out| report::write_json(&mut out, model.sources(), &outcomes))
     });
     let written = to_stdout(|out| {
         if options.common.json {
@@ -72,7 +70,7 @@ fn write_json(
             outcome.answer.evidence = None;
         }
     }
-    report::write_json(out, model.network(), model.sources(), outcomes)
+    report::write_json(out, model.sources(), outcomes)
 }
 
 fn write_text(
@@ -94,13 +92,15 @@ fn write_text(
                 false
             }
             // One fault of the model spoils many queries, and one trace explains them all.
-            (Traces::Auto, Verdict::Error(reason), Some(run)) => match &run.end {
-                RunEnd::Fault(_, fault) => faults_shown.insert((reason, fault.span)),
-                _ => true,
-            },
+            (Traces::Auto, Verdict::Error(reason) | Verdict::Unknown(reason), Some(run)) => {
+                match &run.end {
+                    RunEnd::Fault(_, fault) => faults_shown.insert((reason, fault.span)),
+                    _ => true,
+                }
+            }
             _ => true,
         };
-        report::write_outcome(out, model.network(), model.sources(), outcome, show, style)?;
+        report::write_outcome(out, model.sources(), outcome, show, style)?;
     }
     if outcomes.len() > 1 {
         writeln!(out, "\n{}", tally(outcomes))?;

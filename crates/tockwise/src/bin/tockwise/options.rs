@@ -60,8 +60,8 @@ pub enum Command {
 pub struct Common {
     /// The model: UPPAAL (.xml, .xta, .ta) or TChecker (.tck)
     pub model: PathBuf,
-    /// Give a constant another value
-    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = definition)]
+    /// Give a constant or a macro a value; NAME alone means NAME=1
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition)]
     definitions: Vec<Definition>,
     /// Read the model as xml, xta, ta or tck, whatever its extension
     #[arg(long)]
@@ -142,10 +142,10 @@ pub enum Traces {
 }
 
 fn definition(text: &str) -> Result<Definition, &'static str> {
-    let (name, value) = text.split_once('=').unwrap_or_default();
+    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
     if name.is_empty() || value.is_empty() {
-        return Err("expected NAME=VALUE, such as N=4");
+        return Err("expected NAME=VALUE, such as N=4, or NAME alone");
     }
     Ok(Definition { name, value })
 }

@@ -4,7 +4,6 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
-use tockwise::ir::Network;
 use tockwise::report::{self, Style};
 use tockwise::{Diagnostic, Error, Severity, Sources};
 
@@ -30,7 +29,7 @@ pub fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()
 
 /// Writes the JSON document of a command that answered no query.
 pub fn json_without_results() -> Status {
-    to_stdout(|out| report::write_json(out, &Network::default(), &Sources::default(), &[]))
+    to_stdout(|out| report::write_json(out, &Sources::default(), &[]))
 }
 
 /// Writes to stderr. If that fails there is nowhere to say so.
