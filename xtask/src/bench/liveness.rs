@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::measure::{Cost, measure};
 use super::summary::{result, times};
-use super::{check, find_peer, models, peers};
+use super::{check, find_peer, medians, models, peers};
 use crate::{product, table};
 
 /// The time of the faster algorithm of `tck-liveness` over ours, at least, on every model.
@@ -96,21 +96,6 @@ fn tck_liveness(program: &Path, algorithm: &str, model: &Path) -> Result<Cost> {
         ensure!(stdout.lines().any(|line| line == "CYCLE false"), "it did not say `CYCLE false`");
         peers::tchecker_stored_states(stdout)
     })
-}
-
-/// The median cost of each contestant that takes part. In a round each runs once.
-fn medians<const N: usize>(
-    name: &str,
-    repetitions: usize,
-    round: impl Fn() -> Result<[Option<Cost>; N]>,
-) -> Result<[Option<Cost>; N]> {
-    let mut rounds = Vec::new();
-    for number in 1..=repetitions {
-        eprintln!("{name}: round {number} of {repetitions}");
-        rounds.push(round().with_context(|| name.to_owned())?);
-    }
-    let runs = |contestant: usize| Vec::from_iter(rounds.iter().filter_map(|it| it[contestant]));
-    Ok(std::array::from_fn(|contestant| Cost::median(&runs(contestant))))
 }
 
 fn ratio(above: Option<Cost>, below: Option<Cost>) -> Option<f64> {

@@ -4,13 +4,14 @@ mod liveness;
 mod measure;
 mod models;
 mod peers;
+mod promela;
 mod summary;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use crate::product::{self, Answer};
@@ -23,11 +24,11 @@ use summary::Row;
 pub struct Options {
     /// The models to explore [default: generated ones]
     models: Vec<PathBuf>,
-    /// Add the `covreach` rows of a table with the columns `model` and `best_algorithm`
-    #[arg(long, value_name = "FILE.tsv")]
+    /// A table of models: its `covreach` rows for `reach`, its `no` rows for `promela`
+    #[arg(long, value_name = "FILE.tsv", required_if_eq("only", "promela"))]
     baseline: Option<PathBuf>,
-    /// Run just this comparison [default: all, or `reach` if models are given]
-    #[arg(long, value_name = "SUITE", conflicts_with_all = ["models", "baseline"])]
+    /// Run just this comparison [default: all but `promela`, or `reach` if models are given]
+    #[arg(long, value_name = "SUITE", conflicts_with = "models")]
     only: Option<Suite>,
     /// How often to run each command; the median counts
     #[arg(long, value_name = "N", default_value = "3")]
@@ -44,13 +45,25 @@ enum Suite {
     Cycles,
     /// A `-->` that holds, beside a deadlock check
     LeadsTo,
+    /// The assertions of the models in `--baseline`, beside Spin
+    Promela,
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let scratch = tempfile::tempdir()?;
+    let repetitions = options.repetitions.get();
+    match (options.only, &options.baseline) {
+        (Some(Suite::Promela), Some(baseline)) => {
+            let entries = promela::entries(baseline)?;
+            let binary = options.product.binary()?;
+            println!("{}", promela::compare(&binary, &entries, scratch.path(), repetitions)?);
+            return Ok(());
+        }
+        (Some(Suite::Cycles | Suite::LeadsTo), Some(_)) => bail!("that suite takes no --baseline"),
+        _ => {}
+    }
     let models = choose_models(options, scratch.path())?;
     let binary = options.product.binary()?;
-    let repetitions = options.repetitions.get();
     let given = !options.models.is_empty() || options.baseline.is_some();
     let only = options.only.or(given.then_some(Suite::Reach));
     let wanted = |suite| only.is_none_or(|only| only == suite);
@@ -136,6 +149,21 @@ fn baseline_models(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(entries.iter().map(|it| folder.join(&it.model)).collect())
 }
 
+/// The median cost of each contestant that takes part. In a round each runs once.
+fn medians<const N: usize>(
+    name: &str,
+    repetitions: usize,
+    round: impl Fn() -> Result<[Option<Cost>; N]>,
+) -> Result<[Option<Cost>; N]> {
+    let mut rounds = Vec::new();
+    for number in 1..=repetitions {
+        eprintln!("{name}: round {number} of {repetitions}");
+        rounds.push(round().with_context(|| name.to_owned())?);
+    }
+    let runs = |contestant: usize| Vec::from_iter(rounds.iter().filter_map(|it| it[contestant]));
+    Ok(std::array::from_fn(|contestant| Cost::median(&runs(contestant))))
+}
+
 /// Tockwise against one peer.
 struct Race<'a> {
     binary: &'a Path,
@@ -149,20 +177,17 @@ impl Race<'_> {
     /// The contestants take turns, so that a change in the machine's speed meets them all.
     fn run(&self, model: &Path) -> Result<Row> {
         let name = model.file_stem().unwrap_or_default().to_string_lossy();
-        let (mut one, mut two, mut theirs) = (Vec::new(), Vec::new(), Vec::new());
-        for round in 1..=self.repetitions {
-            eprintln!("{name}: round {round} of {}", self.repetitions);
-            one.push(self.run_ours(model, 1)?);
-            two.push(self.run_ours(model, 2)?);
-            if let Some(program) = self.program {
-                theirs.push((self.peer.run)(program, model)?);
-            }
-        }
+        let [one, two, theirs] = medians(&name, self.repetitions, || {
+            let [one, two] = [self.run_ours(model, 1)?, self.run_ours(model, 2)?];
+            let theirs = self.program.map(|program| (self.peer.run)(program, model));
+            Ok([Some(one), Some(two), theirs.transpose()?])
+        })?;
         Ok(Row {
             model: name.into_owned(),
-            one_thread: Cost::median(&one).context("no run")?,
-            two_threads: Cost::median(&two).context("no run")?,
-            peer: Cost::median(&theirs),
+            one_thread: one.context("no run")?,
+            two_threads: two.context("no run")?,
+            peer: theirs,
+            end_to_end: None,
         })
     }
 

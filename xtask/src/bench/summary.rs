@@ -11,18 +11,20 @@ pub struct Row {
     pub two_threads: Cost,
     /// Absent if the peer is not installed.
     pub peer: Option<Cost>,
+    /// The peer's time from model to verdict, if it compiles a verifier first.
+    pub end_to_end: Option<f64>,
 }
 
 /// One number about a model, unless it needs a peer that is absent.
-type Figure = fn(&Row) -> Option<f64>;
+pub type Figure = fn(&Row) -> Option<f64>;
 
-const SPEED: Figure = |row| Some(row.peer?.seconds / row.one_thread.seconds);
+pub const SPEED: Figure = |row| Some(row.peer?.seconds / row.one_thread.seconds);
 const SPEED_ON_TWO: Figure = |row| Some(row.peer?.seconds / row.two_threads.seconds);
-const SECOND_THREAD: Figure = |row| Some(row.one_thread.seconds / row.two_threads.seconds);
-const MEMORY: Figure = |row| Some(row.peer?.megabytes / row.one_thread.megabytes);
-const MEMORY_ON_TWO: Figure = |row| Some(row.peer?.megabytes / row.two_threads.megabytes);
+pub const SECOND_THREAD: Figure = |row| Some(row.one_thread.seconds / row.two_threads.seconds);
+pub const MEMORY: Figure = |row| Some(row.peer?.megabytes / row.one_thread.megabytes);
+pub const MEMORY_ON_TWO: Figure = |row| Some(row.peer?.megabytes / row.two_threads.megabytes);
 
-enum Column {
+pub enum Column {
     /// Shown with this many decimals.
     Amount(usize, Figure),
     /// Shown with its geometric mean.
@@ -41,6 +43,17 @@ pub fn render(peer: &Peer, rows: &[Row], repetitions: usize) -> String {
         ("faster on 2", Ratio(SPEED_ON_TWO)),
         ("2 against 1", Ratio(SECOND_THREAD)),
     ];
+    section(name, &time, &targets(&peer.targets, rows), rows, repetitions)
+}
+
+/// The tables of one comparison: these columns on time, those on memory, and the judged `targets`.
+pub fn section(
+    name: &str,
+    time: &[(&str, Column)],
+    targets: &[Vec<String>],
+    rows: &[Row],
+    repetitions: usize,
+) -> String {
     let memory = [
         (name, Amount(1, |row| Some(row.peer?.megabytes))),
         ("1 thread", Amount(1, |row| Some(row.one_thread.megabytes))),
@@ -53,10 +66,10 @@ pub fn render(peer: &Peer, rows: &[Row], repetitions: usize) -> String {
     [
         format!("## Tockwise and {name}\n"),
         format!("Wall-clock seconds (median of {repetitions}):\n"),
-        figures(&time, rows),
-        "Peak resident megabytes, and symbolic states stored:\n".to_owned(),
+        figures(time, rows),
+        "Peak resident megabytes, and states stored:\n".to_owned(),
         figures(&memory, rows),
-        table::markdown(&targets(&peer.targets, rows)),
+        table::markdown(targets),
     ]
     .join("\n")
 }
@@ -82,22 +95,29 @@ fn figures(columns: &[(&str, Column)], rows: &[Row]) -> String {
 }
 
 fn targets(targets: &Targets, rows: &[Row]) -> Vec<Vec<String>> {
-    let mean = |figure| geometric_mean(rows, figure);
-    let least = |figure| rows.iter().filter_map(figure).reduce(f64::min);
-    let line = |aim, wanted: f64, measured: Option<f64>| {
+    let Targets { mean_speed, least_speed, second_thread, memory } = *targets;
+    judge(&[
+        ("faster on 1, mean", mean_speed, geometric_mean(rows, SPEED)),
+        ("faster on 1, worst", least_speed, least(rows, SPEED)),
+        ("2 against 1, mean", second_thread, geometric_mean(rows, SECOND_THREAD)),
+        ("smaller on 1, worst", memory, least(rows, MEMORY)),
+        ("smaller on 2, worst", memory, least(rows, MEMORY_ON_TWO)),
+    ])
+}
+
+/// A table of targets, each with the least ratio wanted and the one measured.
+pub fn judge(targets: &[(&str, f64, Option<f64>)]) -> Vec<Vec<String>> {
+    let line = |&(aim, wanted, measured): &(&str, f64, Option<f64>)| {
         let met = result(measured.map(|measured| measured >= wanted));
         let measured = measured.map(times).unwrap_or_default();
         table::row([aim, &format!("{wanted}x"), &measured, met])
     };
-    let Targets { mean_speed, least_speed, second_thread, memory } = *targets;
-    vec![
-        table::row(["target", "at least", "measured", "result"]),
-        line("faster on 1, mean", mean_speed, mean(SPEED)),
-        line("faster on 1, worst", least_speed, least(SPEED)),
-        line("2 against 1, mean", second_thread, mean(SECOND_THREAD)),
-        line("smaller on 1, worst", memory, least(MEMORY)),
-        line("smaller on 2, worst", memory, least(MEMORY_ON_TWO)),
-    ]
+    let header = table::row(["target", "at least", "measured", "result"]);
+    std::iter::once(header).chain(targets.iter().map(line)).collect()
+}
+
+pub fn least(rows: &[Row], figure: Figure) -> Option<f64> {
+    rows.iter().filter_map(figure).reduce(f64::min)
 }
 
 /// Whether a target is met, in words.
@@ -109,7 +129,7 @@ pub fn result(met: Option<bool>) -> &'static str {
     }
 }
 
-fn geometric_mean(rows: &[Row], figure: Figure) -> Option<f64> {
+pub fn geometric_mean(rows: &[Row], figure: Figure) -> Option<f64> {
     let logarithms: Option<f64> = rows.iter().map(|row| figure(row).map(f64::ln)).sum();
     Some((logarithms? / rows.len() as f64).exp())
 }
@@ -131,6 +151,7 @@ mod tests {
             one_thread: cost(1.0, 10.0),
             two_threads: cost(0.5, 20.0),
             peer: seconds.map(|seconds| cost(seconds, 30.0)),
+            end_to_end: None,
         };
         let rows: Vec<_> = peer_seconds.iter().map(row).collect();
         let lines = targets(&PEERS[0].targets, &rows);
