@@ -67,7 +67,12 @@ impl Members {
             let test = Expr::At(id, LocationId::new(index));
             locals.insert(location.name.clone(), Symbol::Proposition(test));
         }
-        Self { process: process.name.clone(), names: locals }
+        Self::named(process.name.clone(), locals)
+    }
+
+    /// Exactly these `names`, in a process that messages call `process`.
+    pub fn named(process: String, names: Names) -> Self {
+        Self { process, names }
     }
 }
 

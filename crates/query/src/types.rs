@@ -144,7 +144,8 @@ impl Type {
         Self::Int { range, declared: true }
     }
 
-    pub(crate) fn array(index: Self, range: Interval, element: Self) -> Self {
+    /// An array with one `element` for each of `range`, which are the values of `index`.
+    pub fn array(index: Self, range: Interval, element: Self) -> Self {
         let each = element.layout();
         let layout = Layout {
             size: Size::default().plus(each.size, u32::try_from(range.count()).unwrap_or(u32::MAX)),
@@ -154,7 +155,8 @@ impl Type {
         Self::Array(Arc::new(Array { index, range, element, layout }))
     }
 
-    pub(crate) fn record(parts: Vec<(String, Self)>) -> Self {
+    /// A struct of these fields.
+    pub fn record(parts: Vec<(String, Self)>) -> Self {
         let mut layout = Layout::default();
         let mut fields = Vec::new();
         for (name, ty) in parts {

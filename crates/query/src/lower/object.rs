@@ -60,7 +60,7 @@ impl Object {
     }
 
     /// A part of the state.
-    pub(crate) fn shared(ty: Type, start: Size) -> Self {
+    pub fn shared(ty: Type, start: Size) -> Self {
         let mut object = Self::local(ty, start);
         object.access.shared = true;
         object
