@@ -22,14 +22,19 @@ pub struct Reset {
 
 /// Lets a clock domain cut short the listing of moves that it could not take.
 pub trait ClockFilter {
+    /// Whether it stands for a settled program, for which all work on clocks is left out.
+    const SETTLED: bool = false;
+
     /// False only if no valuation meets all of `constraints`. The first `passed` passed before.
     fn may_hold(&self, constraints: &[Constraint], passed: usize) -> bool;
 }
 
 /// Lets every move through.
-pub(crate) struct Unfiltered;
+pub(crate) struct Unfiltered<const SETTLED: bool>;
 
-impl ClockFilter for Unfiltered {
+impl<const SETTLED: bool> ClockFilter for Unfiltered<SETTLED> {
+    const SETTLED: bool = SETTLED;
+
     fn may_hold(&self, _: &[Constraint], _: usize) -> bool {
         true
     }

@@ -23,7 +23,7 @@ pub use abort::{Abort, Supervisor};
 pub use clocks::{ClockFilter, Reset, clock_number, sides};
 pub use code::Code;
 pub use condition::{Condition, Reading};
-pub use moves::{Move, Moves, Target};
+pub use moves::{Move, Moves, Outline, Target};
 pub use program::{Jump, Program};
 pub use ranges::{ClockWrite, Ranges};
 pub use stepper::Stepper;

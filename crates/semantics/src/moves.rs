@@ -33,6 +33,20 @@ impl Stretch {
         items.iter().for_each(|&item| buffer.push(item));
         Self::new(start..buffer.len())
     }
+
+    /// The same for a key, whose length is always the same and may be great.
+    #[inline(always)]
+    pub(crate) fn append_key(buffer: &mut Vec<u32>, key: &[u32]) -> Self {
+        let start = buffer.len();
+        match *key {
+            [a] => buffer.push(a),
+            [a, b] => buffer.extend([a, b]),
+            [a, b, c] => buffer.extend([a, b, c]),
+            [a, b, c, d] => buffer.extend([a, b, c, d]),
+            _ => buffer.extend_from_slice(key),
+        }
+        Self::new(start..buffer.len())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +132,17 @@ pub struct Target<'m> {
     pub stopped: &'m [u32],
 }
 
+/// What a [`Target`] says besides clocks.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline<'m> {
+    /// Its key.
+    pub key: &'m [u32],
+    /// Whether time may pass.
+    pub may_delay: bool,
+    /// Whether queries pass over it.
+    pub hidden: bool,
+}
+
 impl Target<'_> {
     /// Whether `clock` advances here.
     #[inline]
@@ -177,6 +202,13 @@ impl<'m> Move<'m> {
                 stopped: &moves.words[entry.stopped.range()],
             }),
         }
+    }
+
+    /// Where it leads, unless it is faulty.
+    #[inline(always)]
+    pub fn outline(self) -> Option<Outline<'m>> {
+        let Entry { key, may_delay, hidden, fault, .. } = *self.entry;
+        fault.is_none().then(|| Outline { key: &self.moves.words[key.range()], may_delay, hidden })
     }
 
     /// Appends the constraints under which a valuation that meets the invariants of `locations`,

@@ -52,11 +52,19 @@ pub(crate) struct Location {
     pub(crate) invariant: Option<Guard>,
     pub(crate) rates: Option<Code>,
     /// The internal and the sending edges without patience and with it, each by falling rank.
-    pub(crate) active: Vec<u32>,
-    pub(crate) patient: Vec<u32>,
+    pub(crate) active: Vec<Choice>,
+    pub(crate) patient: Vec<Choice>,
     pub(crate) urgent_sends: Vec<u32>,
     /// The interactions to try while a process is here.
     pub(crate) leads: Vec<Lead>,
+}
+
+/// An edge that may begin a move, with what mostly rules it out without a look at the edge.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Choice {
+    pub(crate) first_test: Within,
+    pub(crate) rank: i32,
+    pub(crate) edge: u32,
 }
 
 /// A guard whose leading conjuncts, as far as they are simple, need no code.
@@ -239,13 +247,16 @@ impl<'n> Program<'n> {
             Sync::Send(place) | Sync::Receive(place) => self.channel(place),
             Sync::Internal | Sync::Event(_) => (0..0, None),
         };
+        let guard = self.guard(&edge.guard);
         let location = &mut self.locations[source as usize];
         match edge.sync {
             Sync::Internal | Sync::Send(_) => {
+                let first_test = guard.tests.first().copied().unwrap_or(Within::ALWAYS);
+                let choice = Choice { first_test, rank: edge.precedence.rank, edge: number };
                 if edge.precedence.patience == 0 {
-                    location.active.push(number);
+                    location.active.push(choice);
                 } else {
-                    location.patient.push(number);
+                    location.patient.push(choice);
                     self.patiences.push(edge.precedence.patience);
                 }
                 if !channels.is_empty() && network.channels[channels.start as usize].urgent {
@@ -272,7 +283,7 @@ impl<'n> Program<'n> {
             change: Stance::change(from, to),
             precedence: edge.precedence,
             initiates: matches!(edge.sync, Sync::Internal | Sync::Send(_)),
-            guard: self.guard(&edge.guard),
+            guard,
             channels,
             channel_code,
             may_meet_committed: false,

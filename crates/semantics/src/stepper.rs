@@ -110,8 +110,7 @@ impl<'p> Stepper<'p> {
     /// is none if the invariants are false for every valuation.
     pub fn stay(&mut self, moves: &mut Moves) -> Result<(), Abort> {
         self.begin(moves);
-        self.budget = 0;
-        self.add_move(None, &mut Round::new(&Unfiltered, moves))
+        self.add_move(None, &mut Round::new(&Unfiltered::<false>, moves))
     }
 
     /// Gets ready to list moves.
@@ -120,7 +119,7 @@ impl<'p> Stepper<'p> {
         moves.clear();
         self.edges.clear();
         self.guard.clear();
-        self.budget = if self.program.settled { BUDGET[usize::from(self.is_hidden())] } else { 0 };
+        self.budget = BUDGET[usize::from(self.is_hidden())];
     }
 
     /// Runs code that gives a truth value or a number.
@@ -136,7 +135,7 @@ impl<'p> Stepper<'p> {
 
     /// Evaluates `guard`, adding the clock constraints that it reads to those of the machine.
     #[inline(always)]
-    fn test(&mut self, guard: &Guard) -> Result<Outcome<i32>, Abort> {
+    pub(crate) fn test(&mut self, guard: &Guard) -> Result<Outcome<i32>, Abort> {
         if !guard.tests.iter().all(|test| test.holds(&self.machine.registers)) {
             return Ok(Outcome::False);
         }
@@ -158,19 +157,32 @@ impl<'p> Stepper<'p> {
     }
 
     /// Adds the move of the chosen edges, if they make one. `fault` is one in their guards.
+    #[inline(never)]
     pub(crate) fn add_move(
         &mut self,
         fault: Option<Fault>,
         round: &mut Round<impl ClockFilter>,
     ) -> Result<(), Abort> {
+        self.add_move_here(fault, round)
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_move_here<F: ClockFilter>(
+        &mut self,
+        fault: Option<Fault>,
+        round: &mut Round<F>,
+    ) -> Result<(), Abort> {
         self.tick()?;
-        self.machine.constraints.clear();
-        self.machine.resets.clear();
-        self.machine.stopped.clear();
+        if !F::SETTLED {
+            self.machine.constraints.clear();
+            self.machine.resets.clear();
+            self.machine.stopped.clear();
+        }
         self.machine.disappointed = false;
         match fault.map_or_else(|| self.arrive(), |fault| Ok(Outcome::Invalid(fault)))? {
             Outcome::False => {}
-            Outcome::True(stance) if stance.is_hidden() && self.go_through(stance, round)? => {}
+            Outcome::True(stance)
+                if F::SETTLED && stance.is_hidden() && self.go_through(stance, round)? => {}
             Outcome::True(stance) => {
                 let urgent = stance.is_timeless()
                     || !self.program.urgent_senders.is_empty() && self.has_urgent_candidate()?;
@@ -325,16 +337,16 @@ impl<'p> Stepper<'p> {
 
     /// `end` tells whether time may pass afterwards and the target is hidden, or numbers a fault.
     #[inline(always)]
-    fn record(&mut self, end: Result<(bool, bool), u32>, round: &mut Round<impl ClockFilter>) {
+    fn record<F: ClockFilter>(&mut self, end: Result<(bool, bool), u32>, round: &mut Round<F>) {
         let (program, machine, moves) = (self.program, &self.machine, &mut *round.moves);
         self.budget = self.budget.saturating_sub(self.earlier_edges);
-        let key = Stretch::append(&mut moves.words, &self.key);
+        let key = Stretch::append_key(&mut moves.words, &self.key);
+        let words = &mut moves.words[key.range()];
         for &(register, _) in &machine.journal {
-            let value = machine.registers[register as usize];
-            program.layout.patch(&mut moves.words[key.range()], register, value);
+            program.layout.patch(words, register, machine.registers[register as usize]);
         }
         let mut priority = (0, 0);
-        if program.lists_blocked_moves() {
+        if !F::SETTLED && program.lists_blocked_moves() {
             let edges = || self.edges.iter().map(|&edge| &program.edges[edge as usize]);
             let processes = &program.network().processes;
             let own = edges().map(|edge| processes[edge.jump.edge.process.index()].priority);
@@ -344,12 +356,21 @@ impl<'p> Stepper<'p> {
         }
         let (may_delay, hidden) = end.unwrap_or_default();
         moves.fail_assertion |= machine.disappointed;
+        let [guard, resets, invariant, stopped] = match F::SETTLED {
+            true => Default::default(),
+            false => [
+                Stretch::append(&mut moves.constraints, &self.guard),
+                Stretch::append(&mut moves.resets, &machine.resets),
+                Stretch::append(&mut moves.constraints, &machine.constraints),
+                Stretch::append(&mut moves.words, &machine.stopped),
+            ],
+        };
         moves.entries.push(Entry {
             edges: Stretch::append(&mut moves.words, &self.edges),
-            guard: Stretch::append(&mut moves.constraints, &self.guard),
-            resets: Stretch::append(&mut moves.resets, &machine.resets),
-            invariant: Stretch::append(&mut moves.constraints, &machine.constraints),
-            stopped: Stretch::append(&mut moves.words, &machine.stopped),
+            guard,
+            resets,
+            invariant,
+            stopped,
             key,
             priority,
             may_delay,

@@ -8,9 +8,9 @@ use tockwise_ir::{Attendance, ChannelKind, Fault};
 use tockwise_zone::Constraint;
 
 use crate::Abort;
-use crate::clocks::ClockFilter;
+use crate::clocks::{ClockFilter, Unfiltered};
 use crate::moves::{Moves, Stretch};
-use crate::program::Edge;
+use crate::program::{Choice, Edge};
 use crate::stepper::{Outcome, Stepper};
 
 /// The edges that are enabled in the current state, as far as they have been evaluated.
@@ -94,7 +94,10 @@ impl Stepper<'_> {
         self.offers.earlier_groups = 0;
         self.offers.constraints.clear();
         self.offers.faults.clear();
-        self.list_all(&mut Round::new(filter, moves))
+        match self.program.settled {
+            true => self.list_all(&mut Round::new(&Unfiltered::<true>, moves)),
+            false => self.list_all(&mut Round::new(filter, moves)),
+        }
     }
 
     /// Lists the next steps of a move whose last step, from `last_step` on, led to a hidden state.
@@ -118,7 +121,7 @@ impl Stepper<'_> {
                     && !program.has_committed_receivers
                     && location.patient.is_empty() =>
             {
-                self.list_by_rank(location.active.iter().copied(), round)?
+                self.list_by_rank(location.active.iter(), round)?
             }
             _ => self.list_all(round)?,
         }
@@ -128,15 +131,15 @@ impl Stepper<'_> {
         Ok(())
     }
 
-    fn list_all(&mut self, round: &mut Round<impl ClockFilter>) -> Result<(), Abort> {
+    fn list_all<F: ClockFilter>(&mut self, round: &mut Round<F>) -> Result<(), Abort> {
         let (program, committed) = (self.program, self.stance.committed() > 0);
         let listed = round.moves.entries.len();
         for process in 0..self.locations().len() {
             let location = &program.locations[self.locations()[process] as usize];
             let free = !committed || location.stance.committed() > 0;
-            let allowed = |&edge: &u32| free || program.edges[edge as usize].may_meet_committed;
-            self.list_by_rank(location.active.iter().copied().filter(allowed), round)?;
-            for lead in &location.leads {
+            let allowed = |it: &&Choice| free || program.edges[it.edge as usize].may_meet_committed;
+            self.list_by_rank(location.active.iter().filter(allowed), round)?;
+            for lead in if F::SETTLED { &[] } else { &location.leads[..] } {
                 if lead.is_promising(&self.machine.registers, committed) {
                     self.interact(lead.interaction, round)?;
                 }
@@ -146,7 +149,7 @@ impl Stepper<'_> {
             self.interact(interaction, round)?;
         }
         for &patience in &program.patiences {
-            if program.settled && round.moves.entries.len() > listed {
+            if F::SETTLED && round.moves.entries.len() > listed {
                 break;
             }
             self.list_patient(patience, round)?;
@@ -161,32 +164,56 @@ impl Stepper<'_> {
         round: &mut Round<impl ClockFilter>,
     ) -> Result<(), Abort> {
         let program = self.program;
-        let is_due = |&edge: &u32| program.edges[edge as usize].precedence.patience == patience;
+        let is_due = |it: &&Choice| program.edges[it.edge as usize].precedence.patience == patience;
         (0..self.locations().len()).try_for_each(|process| {
             let location = &program.locations[self.locations()[process] as usize];
-            self.list_by_rank(location.patient.iter().copied().filter(is_due), round)
+            self.list_by_rank(location.patient.iter().filter(is_due), round)
         })
     }
 
     /// Lists the moves that begin with some edges of one process, which come by falling rank.
     #[inline(always)]
-    fn list_by_rank(
+    fn list_by_rank<'c, F: ClockFilter>(
         &mut self,
-        edges: impl Iterator<Item = u32>,
-        round: &mut Round<impl ClockFilter>,
+        choices: impl Iterator<Item = &'c Choice>,
+        round: &mut Round<F>,
     ) -> Result<(), Abort> {
-        let (program, mut least) = (self.program, i32::MIN);
-        for edge in edges {
-            let (rank, listed) =
-                (program.edges[edge as usize].precedence.rank, round.moves.entries.len());
-            if rank < least {
-                break;
+        let mut least = i32::MIN;
+        for &Choice { first_test, rank, edge } in choices {
+            if !first_test.holds(&self.machine.registers) || rank < least {
+                continue;
             }
-            self.start_from(edge, round)?;
-            if program.settled && round.moves.entries.len() > listed {
+            let listed = round.moves.entries.len();
+            if F::SETTLED && self.program.edges[edge as usize].channels.is_empty() {
+                self.move_alone(edge, round)?;
+            } else {
+                self.start_from(edge, round)?;
+            }
+            if F::SETTLED && round.moves.entries.len() > listed {
                 least = rank;
             }
         }
+        Ok(())
+    }
+
+    /// The short way for an internal edge without clocks, which needs no offer.
+    #[inline(always)]
+    fn move_alone(
+        &mut self,
+        number: u32,
+        round: &mut Round<impl ClockFilter>,
+    ) -> Result<(), Abort> {
+        let edge = &self.program.edges[number as usize];
+        let outcome = self.test(&edge.guard)?;
+        if matches!(outcome, Outcome::False) || self.stance.committed() > 0 && !edge.committed {
+            return Ok(());
+        }
+        self.edges.push(number);
+        match outcome {
+            Outcome::Invalid(fault) => self.add_move(Some(fault), round)?,
+            _ => self.add_move_here(None, round)?,
+        }
+        self.edges.pop();
         Ok(())
     }
 
@@ -297,11 +324,11 @@ impl Stepper<'_> {
         }
     }
 
-    fn choose_in(
+    fn choose_in<F: ClockFilter>(
         &mut self,
         group: usize,
         chosen: Chosen,
-        round: &mut Round<impl ClockFilter>,
+        round: &mut Round<F>,
     ) -> Result<(), Abort> {
         if !chosen.meets_committed_rule && !self.can_meet_committed_rule(group) {
             return Ok(());
@@ -312,7 +339,7 @@ impl Stepper<'_> {
             let (offer, listed) = (self.offers.partners[member], round.moves.entries.len());
             if taken.is_none_or(|taken| !self.program.edge_outranks(taken, offer.edge)) {
                 self.join(offer, group + 1, chosen, round)?;
-                if self.program.settled && round.moves.entries.len() > listed {
+                if F::SETTLED && round.moves.entries.len() > listed {
                     taken = Some(offer.edge);
                 }
             }

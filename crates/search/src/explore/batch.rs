@@ -74,6 +74,12 @@ impl<const N: usize> Batch<N> {
         });
     }
 
+    /// Adds a state without a zone.
+    #[inline(always)]
+    pub(crate) fn push_key(&mut self, header: [u32; N], key: &[u32]) {
+        self.push_with(header, key, 0, |_| 0);
+    }
+
     #[inline(always)]
     pub(crate) fn pack<W: Width>(&mut self, header: [u32; N], successor: &Successor<W>) {
         let Successor { key, zone, limits, .. } = successor;
@@ -115,6 +121,13 @@ fn copy_words(to: &mut [u32], from: &[u32]) {
 #[inline(always)]
 pub(crate) fn hash_key(key: &[u32]) -> u64 {
     let mut hasher = foldhash::quality::FixedState::with_seed(0).build_hasher();
-    hasher.write(bytemuck::cast_slice(key));
+    let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+    // Words that were just written one by one are slow to read as a run of bytes.
+    match *key {
+        [a] => hasher.write_u32(a),
+        [a, b] => hasher.write_u64(join(a, b)),
+        [a, b, c] => hasher.write_u128(u128::from(c) << 64 | u128::from(join(a, b))),
+        _ => hasher.write(bytemuck::cast_slice(key)),
+    }
     hasher.finish()
 }

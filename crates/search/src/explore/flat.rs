@@ -4,11 +4,15 @@
 //! one cache line. The bits of an entry that its number does not need hold some of the hash, so
 //! a key is compared only with keys that are most likely the same.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x16};
 use tockwise_semantics::Abort;
 
 use super::batch::hash_key;
 use super::pages::Pages;
 use super::shard::{Interned, make_room};
+use super::store::Inbox;
 use super::table::prefetch;
 
 /// The entries of one bucket. They fill from the first.
@@ -16,6 +20,7 @@ const WAYS: usize = 16;
 
 #[derive(Debug)]
 pub(super) struct FlatShard {
+    level: Level,
     table: Pages,
     buckets: usize,
     /// The low bits of an entry, which hold the number of a state plus 1.
@@ -31,6 +36,7 @@ pub(super) struct FlatShard {
 impl FlatShard {
     pub(super) fn new(key_words: usize) -> Result<Self, Abort> {
         let mut shard = Self {
+            level: Level::new(),
             table: Pages::new(1)?,
             buckets: 0,
             number_mask: 0,
@@ -66,7 +72,7 @@ impl FlatShard {
 
     /// Makes sure that `additional` more states fit.
     #[inline]
-    pub(super) fn reserve(&mut self, additional: usize) -> Result<(), Abort> {
+    fn reserve(&mut self, additional: usize) -> Result<(), Abort> {
         make_room(&mut self.records, additional * self.stride);
         if self.len + additional > self.buckets * WAYS / 8 * 7 {
             self.grow(self.len + additional)?;
@@ -77,10 +83,16 @@ impl FlatShard {
     /// The entries come from the records again, so the old table can go first.
     #[cold]
     fn grow(&mut self, states: usize) -> Result<(), Abort> {
-        const AHEAD: usize = 32;
         let factor = if states < 1 << 17 { 8 } else { 3 };
         self.table = Pages::new(states / 7 * 4 * factor)?;
         self.measure_table();
+        dispatch!(self.level, simd => self.refill(simd));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn refill(&mut self, simd: impl Simd) {
+        const AHEAD: usize = 64;
         for first in (0..self.len).step_by(AHEAD) {
             let numbers = first as u32..self.len.min(first + AHEAD) as u32;
             let mut hashes = [0; AHEAD];
@@ -89,11 +101,10 @@ impl FlatShard {
                 prefetch(self.table.words(), self.home(*hash) * WAYS);
             }
             for (number, hash) in numbers.zip(hashes) {
-                let free = self.probe(hash, |_| false).expect_err("nothing matches");
+                let free = self.probe(simd, hash, |_| false).expect_err("nothing matches");
                 self.table.words_mut()[free] = self.tag(hash) | (number + 1);
             }
         }
-        Ok(())
     }
 
     #[inline(always)]
@@ -107,19 +118,27 @@ impl FlatShard {
         hash.wrapping_mul(self.number_mask.wrapping_add(1))
     }
 
-    /// The entries of a bucket, and one bit for each that has `tag`.
+    /// The entries of a bucket; one bit for each that has `tag`; and one for each that is free.
     #[inline(always)]
-    fn scan(&self, bucket: usize, tag: u32) -> (&[u32; WAYS], u32) {
+    fn scan(&self, simd: impl Simd, bucket: usize, tag: u32) -> (&[u32; WAYS], u32, u32) {
         let entries = &self.table.words().as_chunks().0[bucket];
-        (entries, bits(entries, |entry| entry.wrapping_sub(tag + 1) < self.number_mask))
+        let (lanes, all) = (u32x16::from_slice(simd, entries), |it| u32x16::splat(simd, it));
+        let free = lanes.simd_eq(all(0)).to_bitmask() as u32;
+        let tagged = (lanes & all(!self.number_mask)).simd_eq(all(tag)).to_bitmask() as u32;
+        (entries, tagged & !free, free)
     }
 
     /// The state with this hash that `matches`, or else the place of a free entry.
     #[inline(always)]
-    fn probe(&self, hash: u32, matches: impl Fn(u32) -> bool) -> Result<u32, usize> {
+    fn probe(
+        &self,
+        simd: impl Simd,
+        hash: u32,
+        matches: impl Fn(u32) -> bool,
+    ) -> Result<u32, usize> {
         let (mut bucket, tag) = (self.home(hash), self.tag(hash));
         loop {
-            let (entries, mut tagged) = self.scan(bucket, tag);
+            let (entries, mut tagged, free) = self.scan(simd, bucket, tag);
             while tagged != 0 {
                 let number = entries[tagged.trailing_zeros() as usize % WAYS] - tag - 1;
                 if matches(number) {
@@ -127,31 +146,49 @@ impl FlatShard {
                 }
                 tagged &= tagged - 1;
             }
-            if entries[WAYS - 1] == 0 {
-                let used = bits(entries, |entry| entry == 0).trailing_zeros();
-                return Err(bucket * WAYS + used as usize);
+            if free != 0 {
+                return Err(bucket * WAYS + free.trailing_zeros() as usize);
             }
             bucket = if bucket + 1 == self.buckets { 0 } else { bucket + 1 };
         }
     }
 
+    /// Stores the states of `inbox` that are new, and tells `receive` what became of each.
+    pub(super) fn intern_all(
+        &mut self,
+        inbox: &Inbox,
+        mut receive: impl FnMut(&[u32; 5], Interned),
+    ) -> Result<(), Abort> {
+        self.reserve(inbox.len())?;
+        dispatch!(self.level, simd => {
+            self.prefetch(simd, inbox.keys().map(|(header, _)| header[0]));
+            for (header @ &[hash, parent, ..], key) in inbox.keys() {
+                receive(header, self.intern(simd, hash, parent, key));
+            }
+        });
+        Ok(())
+    }
+
     /// Fetches the buckets of some hashes, and then their records, so that the misses overlap.
-    #[inline]
-    pub(super) fn prefetch(&self, hashes: impl Iterator<Item = u32> + Clone) {
-        hashes.clone().for_each(|hash| prefetch(self.table.words(), self.home(hash) * WAYS));
+    #[inline(always)]
+    fn prefetch(&self, simd: impl Simd, hashes: impl Iterator<Item = u32> + Clone) {
+        for hash in hashes.clone() {
+            prefetch(self.table.words(), self.home(hash) * WAYS);
+        }
         for hash in hashes {
-            let (entries, tagged) = self.scan(self.home(hash), self.tag(hash));
+            let home = self.home(hash);
+            let (entries, tagged, free) = self.scan(simd, home, self.tag(hash));
             let entry = entries[tagged.trailing_zeros() as usize % WAYS];
-            let number = if tagged == 0 { 1 } else { entry & self.number_mask };
+            let number = select_unpredictable(tagged == 0, 1, entry & self.number_mask);
             prefetch(&self.records, (number as usize - 1) * self.stride + 1);
+            prefetch(self.table.words(), (home + usize::from(tagged | free == 0)) * WAYS);
         }
     }
 
-    /// Stores a state unless it is there. Room has been [reserved](Self::reserve).
     #[inline(always)]
-    pub(super) fn intern(&mut self, hash: u32, parent: u32, key: &[u32]) -> Interned {
+    fn intern(&mut self, simd: impl Simd, hash: u32, parent: u32, key: &[u32]) -> Interned {
         let same = |number| self.record(number).1.iter().zip(key).all(|(a, b)| a == b);
-        let free = match self.probe(hash, same) {
+        let free = match self.probe(simd, hash, same) {
             Ok(number) => return Interned::Known(number),
             Err(free) => free,
         };
@@ -163,8 +200,29 @@ impl FlatShard {
     }
 }
 
-/// One bit for each entry that passes `test`. It compiles to a few vector instructions.
-#[inline(always)]
-fn bits(entries: &[u32; WAYS], test: impl Fn(u32) -> bool) -> u32 {
-    (0..WAYS).fold(0, |bits, way| bits | u32::from(test(entries[way])) << way)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_key_keeps_the_number_that_it_first_got() {
+        let (mut shard, mut random) = (FlatShard::new(2).unwrap(), fastrand::Rng::with_seed(1));
+        let mut numbers = foldhash::HashMap::default();
+        for _ in 0..500 {
+            let keys: Vec<[u32; 2]> =
+                (0..99).map(|_| [(); 2].map(|()| random.u32(..200))).collect();
+            let mut inbox = Inbox::new(2);
+            keys.iter().for_each(|key| inbox.push_key([hash_key(key) as u32, 0, 0, 0, 0], key));
+            let mut keys = keys.into_iter();
+            let check = |_: &_, interned| {
+                let fresh = numbers.len() as u32;
+                let expected = *numbers.entry(keys.next()).or_insert(fresh);
+                let (Interned::New(number) | Interned::Known(number)) = interned;
+                assert_eq!(number, expected);
+                assert_eq!(matches!(interned, Interned::New(_)), expected == fresh);
+            };
+            shard.intern_all(&inbox, check).unwrap();
+        }
+        assert_eq!(shard.len(), numbers.len());
+    }
 }

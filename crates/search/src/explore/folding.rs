@@ -179,3 +179,42 @@ impl<'a> Folder<'a> {
         &self.source[..folding.key_words]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Settings;
+    use crate::resources::Resources;
+
+    #[test]
+    fn threads_agree_on_the_root_of_each_key_and_get_the_key_back() {
+        for words in [4, 5, 7, 16] {
+            let (folding, resources) =
+                (Folding::new(words).unwrap(), Resources::new(&Settings::default()));
+            let (holding, mut random) = (resources.holding(), fastrand::Rng::with_seed(1));
+            let mut key = vec![0; words];
+            let next_key = || {
+                key[random.usize(..words)] = random.u32(..40);
+                key.clone()
+            };
+            let keys: Vec<Vec<u32>> = std::iter::repeat_with(next_key).take(5000).collect();
+            let mut latecomer = Folder::new(&folding, &holding);
+            let fold_all = || {
+                let mut folder = Folder::new(&folding, &holding);
+                let fold = |key: &Vec<u32>| {
+                    let root = folder.fold(key).unwrap();
+                    assert_eq!(folder.unfold(&root), key);
+                    root
+                };
+                keys.iter().map(fold).collect::<Vec<_>>()
+            };
+            let [one, other] = std::thread::scope(|scope| {
+                [scope.spawn(fold_all), scope.spawn(fold_all)].map(|it| it.join().unwrap())
+            });
+            assert_eq!(one, other);
+            for (root, key) in one.iter().zip(&keys) {
+                assert_eq!(latecomer.unfold(root), key);
+            }
+        }
+    }
+}

@@ -121,7 +121,7 @@ impl<W: Width> Sink<W> for Outboxes<'_, W> {
         let (parent, turn) = (self.parent.0, self.turn_of(successor.label.edges));
         let header = |position| [hash as u32, parent, position, turn, successor.label.marks];
         if self.flat {
-            self.by_shard[shard].push(header(if successor.hidden { HIDDEN } else { 0 }), key, &[]);
+            self.by_shard[shard].push_key(header(if successor.hidden { HIDDEN } else { 0 }), key);
         } else {
             let transient = if self.keeps(&successor) { 0 } else { TRANSIENT };
             self.by_shard[shard].pack(header(self.position | transient), &successor);

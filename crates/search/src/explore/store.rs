@@ -225,19 +225,16 @@ impl<'a, W: Width> Store<'a, W> {
     ) -> Result<(), Halt> {
         let id = self.ids(number, shard.len() + inbox.len())?;
         let before = shard.bytes() + receipts.bytes();
-        shard.reserve(inbox.len())?;
-        shard.prefetch(inbox.keys().map(|(header, _)| header[0]));
-        for (&[hash, parent, position, turn, marks], key) in inbox.keys() {
-            let to = match shard.intern(hash, parent, key) {
-                Interned::Known(node) => id(node),
-                Interned::New(node) => {
-                    shard.hidden += usize::from(position & HIDDEN != 0);
-                    receipts.added.push((turn, id(node)));
-                    id(node)
-                }
-            };
-            receipts.link(parent, to, marks);
-        }
+        let mut hidden = 0;
+        shard.intern_all(inbox, |&[_, parent, position, turn, marks], interned| {
+            let (Interned::Known(node) | Interned::New(node)) = interned;
+            if let Interned::New(_) = interned {
+                hidden += usize::from(position & HIDDEN != 0);
+                receipts.added.push((turn, id(node)));
+            }
+            receipts.link(parent, id(node), marks);
+        })?;
+        shard.hidden += hidden;
         self.holding.resize(before, shard.bytes() + receipts.bytes());
         Ok(())
     }
@@ -310,7 +307,7 @@ impl<'a, W: Width> Store<'a, W> {
             match &self.shards {
                 Shards::Flat(shards) => {
                     let shard = shards[number].lock();
-                    nodes.for_each(|(id, node)| out.push([id], shard.record(node).1, &[]));
+                    nodes.for_each(|(id, node)| out.push_key([id], shard.record(node).1));
                 }
                 Shards::Zoned(shards) => {
                     let mut shard = shards[number].lock();

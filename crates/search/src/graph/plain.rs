@@ -1,9 +1,9 @@
 //! The zone graph of the network itself, with nothing watching it.
 
-use tockwise_semantics::Abort;
+use tockwise_semantics::{Abort, Outline};
 use tockwise_zone::{Width, Zone};
 
-use super::{Arrival, Graph, Label, Sink, Source, for_each_start};
+use super::{Arrival, Graph, Label, Leg, Sink, Source, Successor, for_each_start};
 use crate::halt::Halt;
 use crate::space::Space;
 
@@ -41,6 +41,10 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
 
     fn successors(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
         let Self { source, arrival, scratch } = self;
+        if source.space.clocks == 0 && !source.moves.are_contested() {
+            hand_over_as_listed(source, sink);
+            return Ok(());
+        }
         arrival.begin(source);
         source.for_each_unblocked(scratch, |next, zone, cuts| {
             let departure = || source.departure(next, cuts);
@@ -53,5 +57,21 @@ impl<W: Width> Graph<W> for PlainGraph<'_, W> {
             }
         });
         arrival.status
+    }
+}
+
+/// Without clocks, the target of a move is its successor.
+#[inline(never)]
+fn hand_over_as_listed<W: Width>(source: &Source<W>, sink: &mut impl Sink<W>) {
+    let Source { zone, limits, .. } = source;
+    for next in source.moves.iter() {
+        let departure = || source.departure(next, &[]);
+        let Some(Outline { key, may_delay, hidden }) = next.outline() else {
+            sink.fault(departure);
+            continue;
+        };
+        let label = Label { edges: next.edges(), ..Label::default() };
+        let successor = Successor { key, zone, limits, may_delay, hidden, label };
+        sink.accept(successor, || vec![Leg { may_delay, ..departure() }]);
     }
 }

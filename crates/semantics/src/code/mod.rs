@@ -146,6 +146,9 @@ pub(crate) struct Within {
 }
 
 impl Within {
+    /// Holds whatever the registers are.
+    pub(crate) const ALWAYS: Self = Self { register: 0, low: 0, reach: u32::MAX };
+
     /// The test `register ~ value`, unless its result is the same for every 32-bit integer.
     pub(crate) fn new(register: Register, orders: Orders, value: i32) -> Option<Self> {
         let (low, high) = match (orders.less(), orders.equal(), orders.greater()) {
