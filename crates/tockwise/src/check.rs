@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tockwise_ir::{self as ir, Answer, Network, Run, Verdict};
+use tockwise_ir::{self as ir, Answer, Network, Run, Trace, Verdict};
+use tockwise_passes::{Reduced, reduce};
 use tockwise_report::Outcome;
-use tockwise_search::{Monitor, Settings};
+use tockwise_search::{Monitor, Settings, TraceKind};
 use tockwise_smt::Z3;
 
 use crate::evidence::audit;
@@ -159,8 +160,26 @@ fn search(
         memory_limit = settings.memory_limit,
         "searching"
     );
-    let answers = tockwise_search::check(network, queries, settings, monitor);
+    // A reduction fixes the order of some moves, which can lengthen the shortest trace.
+    let may_reduce = settings.reductions && settings.trace != TraceKind::Shortest;
+    let answers = match may_reduce.then(|| reduce(network, queries, settings.runs)).flatten() {
+        Some(reduced) => {
+            let answers = tockwise_search::check(reduced.network(), queries, settings, monitor);
+            answers.into_iter().map(|answer| restore(&reduced, answer)).collect()
+        }
+        None => tockwise_search::check(network, queries, settings, monitor),
+    };
     tracing::info!("search ended");
     let pairs = queries.iter().zip(answers);
     pairs.map(|(query, answer)| audit(network, query, settings.runs, answer)).collect()
+}
+
+/// An answer about a reduced network, with traces of the original.
+fn restore(reduced: &Reduced, answer: Answer<Trace>) -> Answer<Trace> {
+    let support = answer.support.into_iter().map(|(query, trace)| (query, reduced.restore(trace)));
+    Answer {
+        evidence: answer.evidence.map(|trace| reduced.restore(trace)),
+        support: support.collect(),
+        ..answer
+    }
 }

@@ -185,13 +185,14 @@ fn a_definition_changes_a_constant() {
     let check = |definition| counter().check("m.xta", &["-D", definition, "-q", "E<> count == 5"]);
     check("TOP=4").gave(1, &["violated"]);
     check("TOP=5").gave(0, &["satisfied"]);
+    counter().check("m.xta", &["-DTOP", "-q", "A[] count <= 1"]).gave(0, &["satisfied"]);
     check("TPO=5").complained(2, "TPO");
 }
 
 #[test]
 fn bad_options_are_named() {
     for (option, hint) in [
-        ("-DTOP", "NAME=VALUE"),
+        ("-DTOP=", "NAME=VALUE"),
         ("--threads=0", "--threads"),
         ("--time-limit=-1", "seconds"),
         ("--time-limit=NaN", "seconds"),

@@ -135,7 +135,7 @@ fn keeping_fewer_states_stores_fewer_and_changes_no_verdict() {
         "a -> b {}, b -> c { assign n = (n + 1) % 10; }, c -> d {}, d -> a {}",
     );
     let stored = [Keep::All, Keep::Stable, Keep::Loops].map(|keep| {
-        let settings = settings(|it| it.keep = keep);
+        let settings = settings(|it| (it.keep, it.reductions) = (keep, false));
         assert_eq!(trace(&model, "E<> P.b && n == 9", &settings, Satisfied).steps.len(), 37);
         let answer = answer(&model, "A[] not deadlock", &settings);
         assert_eq!(answer.verdict, Satisfied);

@@ -56,6 +56,9 @@ impl<'a> Oracle<'a> {
             Query::Recurrent(p) => self.recurrent(p, runs),
             Query::Ltl(_, buchi) => self.accepted(buchi, runs),
             Query::Extremes(measure) => return self.measure(measure, runs),
+            Query::Assertions | Query::Progress(_) | Query::Never { .. } => {
+                unreachable!("no query text stands for these")
+            }
         };
         Truth { witnessed, fault, extremes: Vec::new() }
     }
