@@ -239,6 +239,12 @@ pub struct Location {
     pub span: Span,
 }
 
+impl Location {
+    /// The name of the location in which a process does not exist: not yet, or not any more. It
+    /// means nothing special, but traces leave such a process out.
+    pub const DORMANT: &str = "(dormant)";
+}
+
 /// How fast a clock runs in a location.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rate {
