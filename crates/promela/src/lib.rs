@@ -4,4 +4,6 @@
 
 pub mod ast;
 #[allow(dead_code)]
+mod preprocess;
+#[allow(dead_code)]
 mod syntax;
