@@ -65,7 +65,7 @@ fn excerpt(text: &str, span: Span) -> [String; 3] {
 }
 
 /// The start of `text`, if it has more than `limit` characters.
-fn shortened(text: &str, limit: usize) -> Option<String> {
+pub(crate) fn shortened(text: &str, limit: usize) -> Option<String> {
     let (cut, _) = text.char_indices().nth(limit)?;
     Some(format!("{}...", &text[..cut]))
 }

@@ -80,6 +80,8 @@ struct Step<'a> {
     edges: Vec<Edge<'a>>,
     #[serde(flatten)]
     changes: Values<'a>,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    output: &'a str,
 }
 
 #[derive(Serialize)]
@@ -106,8 +108,17 @@ struct Edge<'a> {
     event: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    statement: Option<Statement<'a>>,
     process_index: usize,
     edge_index: usize,
+}
+
+#[derive(Serialize)]
+struct Statement<'a> {
+    text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Source<'a>>,
 }
 
 #[derive(Serialize)]
@@ -180,7 +191,7 @@ impl<'a> Model<'a> {
             bounds: answer.extremes.iter().copied().map(names::bound).collect(),
             bounds_tight: (!answer.extremes.is_empty())
                 .then(|| names::bounds_are_tight(&answer.verdict)),
-            warnings: ending::warnings(answer).collect(),
+            warnings: ending::warnings(outcome).collect(),
             trace: answer.evidence.as_ref().map(|run| self.trace(run)),
             stats: Stats {
                 discrete_states: answer.statistics.discrete_states,
@@ -191,7 +202,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn trace(&self, run: &Run) -> Trace<'a> {
+    fn trace(&self, run: &'a Run) -> Trace<'a> {
         let mut now = Time::ZERO;
         let steps = run.steps.iter().map(|step| {
             now += step.delay;
@@ -201,6 +212,7 @@ impl<'a> Model<'a> {
                 channel: step.channel.map(|channel| &*self.network.channels[channel].name),
                 edges: step.edges.iter().map(|&at| self.edge(at)).collect(),
                 changes: self.values(&step.changes),
+                output: &step.output,
             }
         });
         Trace {
@@ -240,6 +252,7 @@ impl<'a> Model<'a> {
 
     fn edge(&self, at: EdgeRef) -> Edge<'a> {
         let (process, edge) = (&self.network.processes[at.process], self.network.edge(at));
+        let text = edge.text.as_deref().filter(|text| !text.is_empty());
         Edge {
             process: &process.name,
             from: &process.locations[edge.source].name,
@@ -249,6 +262,7 @@ impl<'a> Model<'a> {
                 _ => None,
             },
             note: edge.note.as_deref(),
+            statement: text.map(|text| Statement { text, source: self.source(edge.span) }),
             process_index: at.process.index(),
             edge_index: at.edge.index(),
         }
@@ -285,14 +299,17 @@ impl<'a> Model<'a> {
     }
 
     fn cause(&self, reason: String, span: Span) -> Cause<'a> {
-        let source = names::located(span).map(|span| {
+        Cause { reason, source: self.source(span) }
+    }
+
+    fn source(&self, span: Span) -> Option<Source<'a>> {
+        names::located(span).map(|span| {
             let position = self.sources.position(span);
             Source {
                 file: &self.sources.file(span.file).name,
                 line: position.line,
                 column: position.column,
             }
-        });
-        Cause { reason, source }
+        })
     }
 }

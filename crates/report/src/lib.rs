@@ -7,8 +7,10 @@ mod json;
 mod listing;
 mod names;
 mod outcome;
+mod script;
 mod terminal;
 mod trace;
+mod values;
 
 pub use diagnostic::diagnostic;
 pub use json::write_json;

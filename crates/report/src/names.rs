@@ -1,7 +1,8 @@
 //! What the terminal and JSON both call things.
 
 use tockwise_ir::{
-    Change, ClockId, Extreme, Id, Network, Relation, SlotId, Span, State, Storage, Verdict,
+    Change, ClockId, Extreme, Id, Location, LocationId, Network, ProcessId, Relation, SlotId, Span,
+    State, Storage, Verdict,
 };
 
 /// The word for a verdict, and its reason.
@@ -40,6 +41,24 @@ pub(crate) fn bound(extreme: Extreme) -> String {
 /// `span`, unless it is the one that stands for nowhere.
 pub(crate) fn located(span: Span) -> Option<Span> {
     (span != Span::default()).then_some(span)
+}
+
+/// Whether `network` was written as statements, which its traces then show in place of locations.
+pub(crate) fn has_statements(network: &Network) -> bool {
+    network.processes.iter().flat_map(|process| &process.edges).any(|edge| edge.text.is_some())
+}
+
+/// Whether time means anything to the author of `network`.
+pub(crate) fn is_timed(network: &Network) -> bool {
+    !network.clocks.is_empty() || !has_statements(network)
+}
+
+pub(crate) fn is_dormant(network: &Network, process: ProcessId, location: LocationId) -> bool {
+    network.processes[process].locations[location].name == Location::DORMANT
+}
+
+pub(crate) fn exists(network: &Network, state: &State, process: ProcessId) -> bool {
+    !is_dormant(network, process, state.locations[process.index()])
 }
 
 /// The name of each process, with that of its location.

@@ -14,6 +14,8 @@ use crate::{Style, ending, names};
 pub struct Outcome {
     /// The query, on one line.
     pub query: String,
+    /// What the verdict means, for a query that is only a name.
+    pub gloss: Option<String>,
     /// The texts of its `sup` or `inf` expressions.
     pub quantities: Vec<String>,
     /// The network that was asked, to which the runs of the answer refer.
@@ -37,8 +39,9 @@ pub fn write_outcome(
         Verdict::Violated | Verdict::Error(_) => BAD,
         Verdict::Unknown(_) | Verdict::Unsupported(_) => DOUBTFUL,
     };
-    let (word, query) =
-        (style.paint(look, format!("{word:<11}")), style.paint(PLAIN, &outcome.query));
+    let gloss = outcome.gloss.as_ref().map(|gloss| format!(": {gloss}")).unwrap_or_default();
+    let word = style.paint(look, format!("{word:<11}"));
+    let query = style.paint(PLAIN, format!("{}{gloss}", outcome.query));
     match effort(&answer.statistics) {
         Some(effort) => writeln!(out, "{word} {query}  {}", style.paint(FAINT, effort))?,
         None => writeln!(out, "{word} {query}")?,
@@ -60,7 +63,7 @@ pub fn write_outcome(
         };
         detail(style.paint(STRONG, text))?;
     }
-    for warning in ending::warnings(answer) {
+    for warning in ending::warnings(outcome) {
         detail(format!("{} {}", style.paint(DOUBTFUL, "warning:"), style.paint(PLAIN, warning)))?;
     }
     match &answer.evidence {

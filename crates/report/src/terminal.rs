@@ -16,6 +16,7 @@ pub(crate) const GOOD: anstyle::Style = AnsiColor::Green.on_default().bold();
 pub(crate) const BAD: anstyle::Style = AnsiColor::Red.on_default().bold();
 pub(crate) const DOUBTFUL: anstyle::Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const TIME: anstyle::Style = AnsiColor::Cyan.on_default();
+pub(crate) const OUTPUT: anstyle::Style = AnsiColor::Green.on_default();
 pub(crate) const STRONG: anstyle::Style = PLAIN.bold();
 pub(crate) const FAINT: anstyle::Style = PLAIN.dimmed();
 

@@ -3,12 +3,14 @@
 use std::io;
 
 use tockwise_ir::{
-    Blocked, Change, ChannelId, Diagnostic, EdgeRef, Fault, Network, Run, RunEnd, Sources, State,
-    Sync, Time,
+    Blocked, Change, ChannelId, Diagnostic, EdgeRef, Fault, Id, Network, Run, RunEnd, RunStep,
+    Sources, State, Sync, Time,
 };
 
 use crate::listing::{condense, wrap};
+use crate::script::Script;
 use crate::terminal::{BAD, FAINT, PLAIN, STRONG, TIME};
+use crate::values::{Values, equations};
 use crate::{Style, deadlock, diagnostic, ending, names};
 
 pub(crate) struct TraceWriter<'a, W> {
@@ -17,9 +19,13 @@ pub(crate) struct TraceWriter<'a, W> {
     sources: &'a Sources,
     run: &'a Run,
     style: Style,
+    values: Values<'a>,
+    /// For a language of statements.
+    script: Option<Script<'a>>,
     now: Time,
     step_width: usize,
-    time_width: usize,
+    /// None if time means nothing to the model.
+    time_width: Option<usize>,
 }
 
 impl<'a, W: io::Write> TraceWriter<'a, W> {
@@ -41,58 +47,95 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             sources,
             run,
             style,
+            values: Values::new(network),
+            script: names::has_statements(network)
+                .then(|| Script::new(network, sources, run, style)),
             now: Time::ZERO,
             step_width: run.steps.len().to_string().len().max("start".len()),
-            time_width: widths.fold("time".len(), usize::max),
+            time_width: names::is_timed(network).then(|| widths.fold("time".len(), usize::max)),
         }
     }
 
     pub fn write(mut self) -> io::Result<()> {
         let run = self.run;
-        writeln!(self.out, "\n{}", self.style.paint(FAINT, self.margin("step", "time")))?;
+        let mut headings = self.margin("step", "time");
+        headings.extend(self.script.iter().map(|script| format!("  {}", script.headings())));
+        writeln!(self.out, "\n{}", self.style.paint(FAINT, headings))?;
         self.state("start", &run.initial)?;
-        for (number, step) in (1_usize..).zip(&run.steps) {
-            if matches!(run.end, RunEnd::Loop { start, .. } if start + 1 == number) {
+        let mut state = run.initial.clone();
+        let (mut shown, mut shown_before_loop) = (0, 0);
+        for (position, step) in run.steps.iter().enumerate() {
+            if matches!(run.end, RunEnd::Loop { start, .. } if start == position) {
                 self.entry("loop", vec![self.style.paint(STRONG, "the loop starts here")])?;
+                shown_before_loop = shown;
             }
             self.wait(step.delay)?;
-            self.entry(&number.to_string(), self.edges(&step.edges, step.channel))?;
-            for line in self.values(&step.changes) {
-                self.more(&self.style.paint(PLAIN, format!("  {line}")))?;
+            let lines = self.step(step, &mut state);
+            if !lines.is_empty() {
+                shown += 1;
+                self.entry(&shown.to_string(), lines)?;
             }
         }
         self.wait(run.final_delay)?;
-        if !run.steps.is_empty() || run.final_delay != Time::ZERO {
+        if shown > 0 || self.now != Time::ZERO {
             self.state("end", &run.last)?;
         }
-        match &run.end {
-            RunEnd::Witness => {}
-            RunEnd::Deadlock(blocked) => {
+        self.end(&ending::repetition(shown_before_loop + 1, shown))?;
+        writeln!(self.out)
+    }
+
+    /// The lines for `step`, which is also made on the locations and values of `state`.
+    fn step(&self, step: &RunStep, state: &mut State) -> Vec<String> {
+        for &at in &step.edges {
+            state.locations[at.process.index()] = self.network.edge(at).target;
+        }
+        for change in &step.changes {
+            if let Change::Slot(slot, value) = *change {
+                state.values[slot.index()] = value;
+            }
+        }
+        let changes = self.values.entries(&step.changes, state);
+        if let Some(script) = &self.script {
+            return script.rows(&step.edges, changes, &step.output);
+        }
+        let changes = wrap(equations(changes)).into_iter().map(|line| format!("  {line}"));
+        [self.edges(&step.edges, step.channel), self.plain(changes)].concat()
+    }
+
+    /// Says what the last state shows. `repetition` names the steps of a loop.
+    fn end(&mut self, repetition: &str) -> io::Result<()> {
+        match (&self.run.end, self.time_width.is_some()) {
+            (RunEnd::Witness, _) => Ok(()),
+            (RunEnd::Deadlock(blocked) | RunEnd::Stuck(blocked), false) => {
+                self.conclude(BAD, "deadlock:", "no process can move")?;
+                self.blocked(blocked)
+            }
+            (RunEnd::Deadlock(blocked), true) => {
                 self.conclude(BAD, "deadlock:", "no move is possible, now or after any delay")?;
-                self.blocked(blocked)?;
+                self.blocked(blocked)
             }
-            RunEnd::Stuck(blocked) => {
-                self.conclude(
-                    BAD,
-                    "timelock:",
-                    "no move is possible, and time cannot pass for ever",
-                )?;
-                self.blocked(blocked)?;
+            (RunEnd::Stuck(blocked), true) => {
+                let text = "no move is possible, and time cannot pass for ever";
+                self.conclude(BAD, "timelock:", text)?;
+                self.blocked(blocked)
             }
-            RunEnd::Idle => {
-                self.conclude(STRONG, "idle:", "time passes for ever, with no further move")?
+            (RunEnd::Idle, false) => {
+                self.conclude(STRONG, "idle:", "no process can move, so this state lasts for ever")
             }
-            &RunEnd::Loop { start, periodic, zeno } => {
+            (RunEnd::Idle, true) => {
+                self.conclude(STRONG, "idle:", "time passes for ever, with no further move")
+            }
+            (RunEnd::Loop { .. }, false) => self.conclude(STRONG, "loop:", repetition),
+            (&RunEnd::Loop { periodic, zeno, .. }, true) => {
                 let (look, title) = if zeno { (BAD, "Zeno loop:") } else { (STRONG, "loop:") };
                 self.conclude(
                     look,
                     title,
-                    &ending::repetition(start + 1, run.steps.len(), periodic, zeno),
-                )?;
+                    &format!("{repetition}, {}", ending::pace(periodic, zeno)),
+                )
             }
-            RunEnd::Fault(edges, fault) => self.fault(edges, *fault)?,
+            (RunEnd::Fault(edges, fault), _) => self.fault(edges, *fault),
         }
-        writeln!(self.out)
     }
 
     fn conclude(&mut self, look: anstyle::Style, title: &str, text: &str) -> io::Result<()> {
@@ -100,14 +143,18 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     }
 
     fn blocked(&mut self, blocked: &[Blocked]) -> io::Result<()> {
-        for line in deadlock::lines(self.network, self.sources, &self.run.last, blocked) {
-            writeln!(self.out, "    {}", self.style.paint(PLAIN, line))?;
-        }
-        Ok(())
+        let lines = match &self.script {
+            Some(script) => script.waiting(&self.run.last, blocked),
+            None => {
+                self.plain(deadlock::lines(self.network, self.sources, &self.run.last, blocked))
+            }
+        };
+        lines.iter().try_for_each(|line| writeln!(self.out, "    {line}"))
     }
 
     fn margin(&self, label: &str, time: &str) -> String {
-        format!("  {label:>0$}  {time:>1$}", self.step_width, self.time_width)
+        let time = self.time_width.map(|width| format!("  {time:>width$}")).unwrap_or_default();
+        format!("  {label:>0$}{time}", self.step_width)
     }
 
     /// Lines of which the first has `label` and the time beside it.
@@ -123,7 +170,7 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     }
 
     fn wait(&mut self, delay: Time) -> io::Result<()> {
-        if delay == Time::ZERO {
+        if delay == Time::ZERO || self.time_width.is_none() {
             return Ok(());
         }
         self.now += delay;
@@ -131,24 +178,22 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     }
 
     fn state(&mut self, label: &str, state: &State) -> io::Result<()> {
-        let places = condense(names::locations(self.network, state)).into_iter();
+        let places = match &self.script {
+            Some(script) => script.positions(state),
+            None => {
+                names::locations(self.network, state).map(|(who, at)| (who, at.into())).collect()
+            }
+        };
+        let places = condense(places).into_iter();
         let mut lines =
-            wrap(places.map(|(process, location)| format!("{process} at {location}")).collect());
-        lines.extend(self.values(&names::contents(self.network, state)));
-        self.entry(label, lines.iter().map(|line| self.style.paint(PLAIN, line)).collect())
+            wrap(places.map(|(process, place)| format!("{process} at {place}")).collect());
+        let contents = self.values.entries(&names::contents(self.network, state), state);
+        lines.extend(wrap(equations(contents)));
+        self.entry(label, self.plain(lines))
     }
 
-    fn values(&self, changes: &[Change]) -> Vec<String> {
-        let entries = changes.iter().map(|change| match *change {
-            Change::Slot(slot, value) => {
-                let slot = &self.network.slots[slot];
-                let text = if slot.boolean { (value != 0).to_string() } else { value.to_string() };
-                (&*slot.name, text)
-            }
-            Change::Clock(clock, value) => (&*self.network.clocks[clock].name, value.to_string()),
-        });
-        let entries = condense(entries).into_iter();
-        wrap(entries.map(|(name, value)| format!("{name} = {value}")).collect())
+    fn plain(&self, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+        lines.into_iter().map(|line| self.style.paint(PLAIN, line)).collect()
     }
 
     fn edges(&self, edges: &[EdgeRef], channel: Option<ChannelId>) -> Vec<String> {
@@ -176,7 +221,11 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
         let mut error =
             Diagnostic::error(names::located(fault.span), fault.kind.describe(self.network));
         if !edges.is_empty() {
-            self.entry("fault", self.edges(edges, None))?;
+            let lines = match &self.script {
+                Some(script) => script.rows(edges, Vec::new(), ""),
+                None => self.edges(edges, None),
+            };
+            self.entry("fault", lines)?;
             error = error.within("in the move that follows the last state of the trace");
         }
         let error = error.within("in the last state of the trace");

@@ -83,6 +83,7 @@ fn violation(size: usize, end: RunEnd) -> Outcome {
         Some(Run { initial, steps: vec![step], final_delay: Time::new(1, 2), last, end });
     Outcome {
         query: "A[] p".into(),
+        gloss: None,
         quantities: vec![],
         network: network(size).into(),
         answer: Answer { evidence, ..Answer::bare(Verdict::Violated) },
@@ -113,6 +114,7 @@ fn supremum() -> Outcome {
     answer.statistics.elapsed = std::time::Duration::from_millis(56);
     Outcome {
         query: "sup: z, y".into(),
+        gloss: None,
         quantities: vec!["z".into(), "y".into()],
         network: network(1).into(),
         answer,

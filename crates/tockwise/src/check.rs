@@ -139,6 +139,7 @@ impl<'a> Inquiry<'a> {
         answer.statistics.elapsed = open.spent;
         let outcome = Outcome {
             query: open.query.text().to_owned(),
+            gloss: open.query.gloss(&answer.verdict).map(str::to_owned),
             quantities: open.query.quantities(),
             network: Arc::clone(network),
             answer,

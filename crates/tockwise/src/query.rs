@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tockwise_ir::{self as ir, Diagnostic, Network};
+use tockwise_ir::{self as ir, Diagnostic, Network, Verdict};
 use tockwise_query::QueryText;
 
 /// A query that has been read against one [`Model`](crate::Model), and means nothing to another.
@@ -32,6 +32,24 @@ impl Query {
     /// Why it cannot be answered; empty if it can.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.meaning.as_ref().err().map_or(&[], Vec::as_slice)
+    }
+
+    /// What `verdict` means, for a check whose name alone does not tell.
+    pub(crate) fn gloss(&self, verdict: &Verdict) -> Option<&'static str> {
+        let [satisfied, violated] = match (&self.meaning.as_ref().ok()?.query, self.text()) {
+            (ir::Query::Assertions, _) => ["none can fail", "one can fail"],
+            (ir::Query::Progress(_), _) => {
+                ["every cycle makes progress", "a cycle makes no progress"]
+            }
+            (ir::Query::Never { .. }, _) => ["no run matches the claim", "a run matches the claim"],
+            (_, "end-states") => ["all are valid", "a run stops in an invalid one"],
+            _ => return None,
+        };
+        match verdict {
+            Verdict::Satisfied => Some(satisfied),
+            Verdict::Violated => Some(violated),
+            _ => None,
+        }
     }
 
     /// The texts of the expressions that a `sup` or `inf` measures.
