@@ -240,3 +240,20 @@ pub fn v_is(value: i32) -> Expr {
 pub fn reset(clock: usize) -> Statement {
     set_clock(clock, None, 0)
 }
+
+/// The predicate `v == value`.
+pub fn at_v(value: i32) -> Predicate {
+    Predicate::Data(v_is(value))
+}
+
+pub fn edge_mut(network: &mut Network, at: EdgeRef) -> &mut Edge {
+    &mut network.processes[at.process].edges[at.edge]
+}
+
+/// Adds an edge of `P0` that gives `v` a value.
+pub fn hop(network: &mut Network, from: usize, to: usize, value: i32) -> EdgeRef {
+    let at = network.alone(vec![], vec![set_v(value)]);
+    let edge = edge_mut(network, at);
+    (edge.source, edge.target) = (Id::new(from), Id::new(to));
+    at
+}
