@@ -1,0 +1,197 @@
+//! A loaded model: its checks by name, and its growth.
+
+use std::sync::Arc;
+
+use tockwise_ir::{Diagnostic, Expr, Ltl, Network, Predicate, Query, Span};
+use tockwise_query::{Check, Frontend, Model, QueryText, buchi, did_you_mean};
+
+use crate::ast::ProcessKind;
+use crate::build::{Builder, not};
+use crate::flow::Graph;
+use crate::program::{Formula, ProctypeId, Program};
+use crate::resolve;
+use crate::roster::Roster;
+use crate::syntax::Parsed;
+
+type Checked = Result<Check, Vec<Diagnostic>>;
+
+/// What stays the same as a model grows.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub parsed: Parsed,
+    pub program: Program,
+    /// By proctype.
+    pub graphs: Vec<Graph>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The macros that stand for a number.
+    pub constants: Vec<(String, i32)>,
+}
+
+#[derive(Debug)]
+struct Promela {
+    source: Arc<Source>,
+    roster: Roster,
+    /// How many slots and messages the network has before any query adds to it.
+    size: (usize, usize),
+    valid_ends: Predicate,
+    progress: Expr,
+    accepting: Expr,
+}
+
+pub(crate) fn model(source: Arc<Source>, roster: Roster) -> Result<Model, Vec<Diagnostic>> {
+    let mut builder = Builder::new(&source.program, &source.graphs, &roster, None)
+        .map_err(|error| vec![error])?;
+    let size = size(&builder.network);
+    let scope = builder.scope(&source.constants);
+    let valid_ends = builder.ends_validly();
+    let (progress, accepting) = (builder.marked(|it| it.progress), builder.marked(|it| it.accept));
+    let (network, diagnostics) =
+        (builder.network, [source.diagnostics.clone(), builder.refusals].concat());
+    let frontend = Promela { source, roster, size, valid_ends, progress, accepting };
+    Ok(Model {
+        network,
+        scope,
+        queries: Vec::new(),
+        diagnostics,
+        frontend: Some(Arc::new(frontend)),
+    })
+}
+
+fn size(network: &Network) -> (usize, usize) {
+    (network.slots.len(), network.messages.len())
+}
+
+impl Frontend for Promela {
+    fn standard_checks(&self) -> Vec<String> {
+        let has = |mark| self.source.graphs.iter().any(|graph| graph.has_mark(mark));
+        let mut checks = vec!["assertions".to_owned(), "end-states".to_owned()];
+        if self.claims().next().is_some() || has(|marks| marks.accept) {
+            checks.push("never".to_owned());
+        }
+        checks.extend(self.claims().skip(1).map(|(_, name)| format!("never:{name}")));
+        if has(|marks| marks.progress) {
+            checks.push("non-progress".to_owned());
+        }
+        checks.extend(self.source.program.properties.iter().map(|it| format!("ltl:{}", it.name)));
+        checks
+    }
+
+    fn check(&self, query: &QueryText) -> Option<Checked> {
+        let plain = |query| Ok(Check { network: None, query });
+        let span = query.source.span(0..query.source.text().len());
+        Some(match query.text.split_once(':').map(|(kind, name)| (kind.trim(), name.trim())) {
+            Some(("ltl", name)) => self.property(name, span),
+            Some(("never", name)) => match self.claims().find(|(_, known)| *known == name) {
+                Some((claim, _)) => self.claim(claim),
+                None => {
+                    Err(unknown("never claim", name, self.claims().map(|it| it.1).collect(), span))
+                }
+            },
+            _ => match query.text.as_str() {
+                "assertions" => plain(Query::Assertions),
+                "end-states" => plain(Query::Invariant(self.valid_ends.clone())),
+                "non-progress" => plain(Query::Progress(Predicate::Data(self.progress.clone()))),
+                "never" => match self.claims().next() {
+                    Some((claim, _)) => self.claim(claim),
+                    None => self.accept_labels(span).and_then(plain),
+                },
+                text if text.starts_with("ltl") => return self.written_formula(query),
+                text => return mistyped(text, span),
+            },
+        })
+    }
+
+    fn can_grow(&self) -> bool {
+        self.source.program.runs().next().is_some()
+    }
+
+    fn grown(&self, wanted: u32) -> Result<Model, Vec<Diagnostic>> {
+        model(self.source.clone(), self.roster.grown(wanted))
+    }
+}
+
+impl Promela {
+    fn claims(&self) -> impl Iterator<Item = (ProctypeId, &str)> {
+        let claims =
+            self.source.program.proctypes().filter(|(_, it)| it.kind == ProcessKind::Never);
+        claims.map(|(id, claim)| (id, claim.name.text.as_str()))
+    }
+
+    /// Builds the network again, with `claim` in it, and has `ask` make the query.
+    fn rebuilt(
+        &self,
+        program: &Program,
+        claim: Option<ProctypeId>,
+        ask: impl FnOnce(&mut Builder) -> Result<Query, Vec<Diagnostic>>,
+    ) -> Checked {
+        let mut builder = Builder::new(program, &self.source.graphs, &self.roster, claim)
+            .map_err(|error| vec![error])?;
+        let query = ask(&mut builder)?;
+        if !builder.refusals.is_empty() {
+            return Err(builder.refusals);
+        }
+        // Whatever a formula needs beyond the model's own network comes with a slot or a message.
+        let differs = claim.is_some() || size(&builder.network) != self.size;
+        Ok(Check { network: differs.then_some(builder.network), query })
+    }
+
+    fn claim(&self, claim: ProctypeId) -> Checked {
+        self.rebuilt(&self.source.program, Some(claim), |builder| {
+            let reached = Predicate::Data(builder.claim_ended());
+            Ok(Query::Never { reached, repeated: Predicate::Data(builder.marked(|it| it.accept)) })
+        })
+    }
+
+    /// A run that ends at an accept label stays there for ever, as it does in LTL.
+    fn accept_labels(&self, span: Span) -> Result<Query, Vec<Diagnostic>> {
+        let away = Ltl::Always(Box::new(Ltl::Atom(not(self.accepting.clone()))));
+        ltl(Ltl::Eventually(Box::new(away)), span)
+    }
+
+    fn property(&self, name: &str, span: Span) -> Checked {
+        let program = &self.source.program;
+        match program.properties.iter().find(|property| property.name == name) {
+            Some(property) => self.formula(program, &property.formula, property.span),
+            None => {
+                let known = program.properties.iter().map(|it| it.name.as_str()).collect();
+                Err(unknown("`ltl` formula", name, known, span))
+            }
+        }
+    }
+
+    fn formula(&self, program: &Program, formula: &Formula, span: Span) -> Checked {
+        self.rebuilt(program, None, |builder| ltl(builder.formula(formula), span))
+    }
+
+    /// `ltl { .. }` in Promela's own syntax. What fails as that may be a common query, unless it
+    /// has an `@`.
+    fn written_formula(&self, query: &QueryText) -> Option<Checked> {
+        let read = self.source.parsed.ltl(&query.source).and_then(|written| {
+            Ok((resolve::query(&self.source.program, &written.formula)?, written.span))
+        });
+        match read {
+            Ok(((program, formula), span)) => Some(self.formula(&program, &formula, span)),
+            Err(errors) => query.text.contains('@').then_some(Err(errors)),
+        }
+    }
+}
+
+fn ltl(formula: Ltl, span: Span) -> Result<Query, Vec<Diagnostic>> {
+    match buchi::refuting(&formula) {
+        Ok(automaton) => Ok(Query::Ltl(formula, automaton)),
+        Err(limit) => Err(vec![Diagnostic::unsupported(span, format!("{limit} is not supported"))]),
+    }
+}
+
+fn unknown(what: &str, name: &str, known: Vec<&str>, span: Span) -> Vec<Diagnostic> {
+    let listed = || (!known.is_empty()).then(|| format!("it has `{}`", known.join("`, `")));
+    let help = did_you_mean(name, known.iter().copied()).or_else(listed);
+    vec![Diagnostic::error(span, format!("the model has no {what} `{name}`")).with_help(help)]
+}
+
+/// No common query is a single word.
+fn mistyped(text: &str, span: Span) -> Option<Checked> {
+    let is_word = text.chars().all(|it| it.is_alphabetic() || matches!(it, '-' | '_'));
+    let checks = vec!["assertions", "end-states", "non-progress", "never"];
+    is_word.then(|| Err(unknown("check", text, checks, span)))
+}

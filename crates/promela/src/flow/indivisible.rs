@@ -1,0 +1,62 @@
+//! Makes one step of a `d_step` wherever an update can do all of it.
+
+use tockwise_ir::Span;
+
+use crate::program::{Action, Kind, Program, Statement, Step};
+
+/// The step that does all of `body`, unless it has labels, jumps, time parts or partners.
+pub(super) fn merged(
+    program: &Program,
+    body: &[Statement],
+    text: &str,
+    span: Span,
+) -> Option<Step> {
+    if !is_plain(body, false) {
+        return None;
+    }
+    let mut all = Vec::new();
+    unbrace(body, &mut all);
+    let first = all.remove(0);
+    let mut step = match first.step() {
+        Some(step) => step.clone(),
+        // Each rendezvous needs an edge of its own.
+        None if program.has_rendezvous() && begins_with_message(&first) => return None,
+        None => Step::new(Action::Choose(Box::new(first)), "", span),
+    };
+    if program.has_rendezvous() && matches!(step.action, Action::Send { .. }) {
+        return None;
+    }
+    (step.text, step.span, step.rest) = (text.to_owned(), span, all);
+    Some(step)
+}
+
+fn is_plain(statements: &[Statement], in_loop: bool) -> bool {
+    statements.iter().all(|statement| {
+        statement.labels.is_empty()
+            && match &statement.kind {
+                Kind::Step(step) => !step.is_timed() && step.run.is_none(),
+                Kind::Break => in_loop,
+                Kind::Goto(..) | Kind::Unless(..) => false,
+                Kind::If(options) => options.iter().all(|option| is_plain(option, in_loop)),
+                Kind::Do(options) => options.iter().all(|option| is_plain(option, true)),
+                Kind::Block(body) | Kind::Atomic(body) | Kind::DStep(body, _) => {
+                    is_plain(body, in_loop)
+                }
+            }
+    })
+}
+
+fn unbrace(statements: &[Statement], all: &mut Vec<Statement>) {
+    for statement in statements {
+        match &statement.kind {
+            Kind::Block(body) | Kind::Atomic(body) | Kind::DStep(body, _) => unbrace(body, all),
+            _ => all.push(statement.clone()),
+        }
+    }
+}
+
+fn begins_with_message(statement: &Statement) -> bool {
+    let is_message =
+        |step: &Step| matches!(step.action, Action::Send { .. } | Action::Receive { .. });
+    statement.first_steps().into_iter().flatten().any(is_message)
+}
