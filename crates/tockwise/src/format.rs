@@ -6,7 +6,7 @@ use std::str::FromStr;
 use tockwise_ir::{Diagnostic, FileId, Sources};
 use tockwise_query::{Definition, Model};
 
-use crate::Error;
+use crate::{Error, text};
 
 /// The format of a model. Each parses from its extensions, in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Format {
     UppaalText,
     /// TChecker's `.tck`.
     TChecker,
+    /// Promela and RT-Promela: `.pml`, `.prom`, `.promela`, `.prm`, `.pm` and `.spin`.
+    Promela,
 }
 
 impl Format {
@@ -32,7 +34,7 @@ impl Format {
 
     pub(crate) fn load(
         self,
-        sources: &Sources,
+        sources: &mut Sources,
         file: FileId,
         definitions: &[Definition],
     ) -> Result<Model, Vec<Diagnostic>> {
@@ -40,6 +42,7 @@ impl Format {
             Self::UppaalXml => tockwise_uppaal::load_xml(sources, file, definitions),
             Self::UppaalText => tockwise_uppaal::load_text(sources, file, definitions),
             Self::TChecker => tockwise_tchecker::load(sources, file, definitions),
+            Self::Promela => tockwise_promela::load(sources, file, definitions, &text::read),
         }
     }
 }
@@ -53,7 +56,7 @@ impl FromStr for Format {
             "xml" => Ok(Self::UppaalXml),
             "xta" | "ta" => Ok(Self::UppaalText),
             "tck" => Ok(Self::TChecker),
-            "pml" | "prom" | "promela" | "prm" | "pm" | "spin" => refuse("Promela"),
+            "pml" | "prom" | "promela" | "prm" | "pm" | "spin" => Ok(Self::Promela),
             "dc" => refuse("Duration Calculus"),
             "req" => refuse("requirement pattern"),
             "if" => refuse("IF"),

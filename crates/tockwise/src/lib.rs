@@ -1,4 +1,4 @@
-//! Checks real-time models: networks of timed automata in UPPAAL's and TChecker's formats.
+//! Checks real-time models: timed automata in UPPAAL's and TChecker's formats, and Promela.
 //!
 //! Load a [`Model`], turn texts into [`Query`] values, and [check](Model::check) them together so
 //! that they share an exploration. Every trace in an answer has been replayed independently.
@@ -31,6 +31,7 @@ mod memory;
 mod model;
 mod query;
 mod stack;
+mod text;
 
 pub use error::Error;
 pub use format::Format;

@@ -1,7 +1,5 @@
 //! Loading a model and choosing its queries.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tockwise_ir::{Diagnostic, Network, Sources};
@@ -9,10 +7,7 @@ use tockwise_query::{Definition, QueryText};
 
 use crate::loaded::Loaded;
 use crate::stack::with_deep_stack;
-use crate::{Error, Format, Monitor, Query};
-
-/// Decoding can triple a text, and its offsets must fit in 32 bits.
-const MAX_FILE_BYTES: u64 = 1 << 30;
+use crate::{Error, Format, Monitor, Query, text};
 
 /// A loaded model, with the texts that it and its queries came from.
 #[derive(Clone, Debug)]
@@ -32,27 +27,36 @@ impl Model {
     ) -> Result<Self, Error> {
         let path = path.as_ref();
         let format = format.map_or_else(|| Format::of_path(path), Ok)?;
-        let model = Self::parse(&path.to_string_lossy(), read(path)?, format, definitions)?;
+        let model = Self::from_text(&path.to_string_lossy(), read(path)?, format, definitions)?;
         Ok(Self { path: Some(path.to_owned()), ..model })
     }
 
-    /// Loads a text, which diagnostics will call `name`.
+    /// Loads a text, which diagnostics will call `name`. Files that it includes are sought beside that.
     pub fn parse(
         name: &str,
         text: impl AsRef<[u8]>,
         format: Format,
         definitions: &[Definition],
     ) -> Result<Self, Error> {
+        Self::from_text(name, text::decode(text.as_ref()), format, definitions)
+    }
+
+    fn from_text(
+        name: &str,
+        text: String,
+        format: Format,
+        definitions: &[Definition],
+    ) -> Result<Self, Error> {
         let mut sources = Sources::default();
-        let file = sources.add(name, decode(text.as_ref()));
+        let file = sources.add(name, text);
         let settle = |model| Loaded::new(model).settled(None, &Monitor::default());
-        let loaded = match with_deep_stack(|| format.load(&sources, file, definitions).map(settle))?
-        {
-            Ok(loaded) => loaded,
-            Err(diagnostics) => {
-                return Err(Error::Invalid { sources, diagnostics });
-            }
-        };
+        let loaded =
+            match with_deep_stack(|| format.load(&mut sources, file, definitions).map(settle))? {
+                Ok(loaded) => loaded,
+                Err(diagnostics) => {
+                    return Err(Error::Invalid { sources, diagnostics });
+                }
+            };
         let network = &loaded.network;
         tracing::info!(
             processes = network.processes.len(),
@@ -98,7 +102,7 @@ impl Model {
     /// Reads the queries of a `.q` file.
     pub fn queries_in_file(&mut self, path: impl AsRef<Path>) -> Result<Vec<Query>, Error> {
         let path = path.as_ref();
-        let text = decode(&read(path)?);
+        let text = read(path)?;
         let file = self.sources.add(path.to_string_lossy(), text);
         let written = with_deep_stack(|| tockwise_query::read_query_file(&self.sources, file))?
             .map_err(|diagnostics| Error::Invalid { sources: self.sources.clone(), diagnostics })?;
@@ -135,20 +139,6 @@ impl Model {
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    let attempt = || {
-        let mut bytes = Vec::new();
-        let mut file = File::open(path)?.take(MAX_FILE_BYTES + 1);
-        file.read_to_end(&mut bytes)?;
-        match file.limit() {
-            0 => Err(io::ErrorKind::FileTooLarge.into()),
-            _ => Ok(bytes),
-        }
-    };
-    attempt().map_err(|source| Error::Read { path: path.to_owned(), source })
-}
-
-/// UTF-8, or what a byte order mark says. Other bytes become U+FFFD, which a comment may hold.
-fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+fn read(path: &Path) -> Result<String, Error> {
+    text::read(path).map_err(|source| Error::Read { path: path.to_owned(), source })
 }

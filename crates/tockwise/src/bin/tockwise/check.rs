@@ -16,7 +16,10 @@ use crate::watch::watch;
 pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
     let mut model = options.common.load()?;
     diagnose(model.sources(), model.diagnostics());
+    let shown = model.diagnostics().len();
     let queries = choose_queries(&mut model, options)?;
+    // Warnings about valid queries join those of the model.
+    diagnose(model.sources(), &model.diagnostics()[shown..]);
     for query in &queries {
         diagnose(model.sources(), query.diagnostics());
     }

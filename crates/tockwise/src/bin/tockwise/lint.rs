@@ -11,8 +11,9 @@ use crate::status::Status;
 /// Once the model has loaded, all that is wrong with it or its queries is a warning.
 pub fn run(options: &Common) -> Result<Status, Error> {
     let mut model = options.load()?;
+    let queries = model.default_queries();
     let mut warnings = warn(model.sources(), model.diagnostics());
-    warnings += match model.default_queries() {
+    warnings += match queries {
         Ok(queries) => warn(model.sources(), queries.iter().flat_map(Query::diagnostics)),
         Err(error) => {
             let (sources, diagnostics) = explain(error);

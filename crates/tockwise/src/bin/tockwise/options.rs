@@ -58,12 +58,12 @@ pub enum Command {
 /// What every command takes.
 #[derive(Debug, Args)]
 pub struct Common {
-    /// The model: UPPAAL (.xml, .xta, .ta) or TChecker (.tck)
+    /// The model: UPPAAL (.xml, .xta, .ta), TChecker (.tck) or Promela (.pml)
     pub model: PathBuf,
     /// Give a constant or a macro a value; NAME alone means NAME=1
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition)]
     definitions: Vec<Definition>,
-    /// Read the model as xml, xta, ta or tck, whatever its extension
+    /// Read the model as xml, xta, ta, tck or pml, whatever its extension
     #[arg(long)]
     format: Option<String>,
     /// Write one JSON document to stdout
@@ -82,9 +82,9 @@ impl Common {
 pub struct Check {
     #[command(flatten)]
     pub common: Common,
-    /// A .q file [default: the model's own queries, else the .q file beside it, else a deadlock check]
+    /// A .q file [default: the model's own queries, else the .q file beside it, else standard checks]
     pub query_file: Option<PathBuf>,
-    /// A query, such as 'A[] not deadlock'; may be repeated
+    /// A query, such as 'A[] not deadlock' or, for Promela, 'assertions'; may be repeated
     #[arg(short, long = "query", value_name = "QUERY", allow_hyphen_values = true)]
     pub queries: Vec<String>,
     /// Count only weakly fair runs: no process is passed over for ever while it can move
