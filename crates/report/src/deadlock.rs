@@ -93,7 +93,7 @@ pub(crate) fn describe(
 }
 
 /// ` (model.xml:12:3)`
-fn place(sources: &Sources, span: Span) -> String {
+pub(crate) fn place(sources: &Sources, span: Span) -> String {
     names::located(span).map_or_else(String::new, |span| {
         let position = sources.position(span);
         format!(" ({}:{}:{})", sources.file(span.file).name, position.line, position.column)

@@ -3,11 +3,11 @@
 use std::io;
 use std::sync::Arc;
 
-use tockwise_ir::{Answer, Extreme, Network, Run, Sources, Statistics, Verdict};
+use tockwise_ir::{Answer, Extreme, Network, Run, RunEnd, Sources, Statistics, Verdict};
 
 use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};
 use crate::trace::TraceWriter;
-use crate::{Style, ending, names};
+use crate::{Style, deadlock, ending, names};
 
 /// A query and its audited answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,6 +49,12 @@ pub fn write_outcome(
     let mut detail = |text: String| writeln!(out, "{:11} {text}", "");
     for line in reason.into_iter().flat_map(str::lines) {
         detail(style.paint(PLAIN, line))?;
+    }
+    if !show_trace
+        && let (None, Some(Run { end: RunEnd::Fault(_, fault), .. })) = (reason, &answer.evidence)
+    {
+        let place = deadlock::place(sources, fault.span);
+        detail(style.paint(PLAIN, fault.kind.describe(network) + &place))?;
     }
     let tight = names::bounds_are_tight(&answer.verdict);
     for (quantity, &extreme) in outcome.quantities.iter().zip(&answer.extremes) {

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use tockwise_ir::{
-    Blocked, EdgeRef, FileId, Id, Network, Obstacle, Process, ProcessId, Run, RunEnd, Sources,
+    Blocked, EdgeRef, FileId, Id, Location, Network, Obstacle, ProcessId, Run, RunEnd, Sources,
     Span, State,
 };
 
 use crate::diagnostic::shortened;
-use crate::listing::wrap;
+use crate::listing::{condense, wrap};
 use crate::terminal::{FAINT, OUTPUT, PLAIN, STRONG};
 use crate::values::{Entry, equations};
 use crate::{Style, deadlock, names, printable};
@@ -62,6 +62,7 @@ impl<'a> Script<'a> {
     /// A row for each edge of a move that is worth showing, with the `changes` that are its
     /// process's own, the last one with the rest too, and then the `output`.
     pub fn rows(&self, edges: &[EdgeRef], mut changes: Vec<Entry>, output: &str) -> Vec<String> {
+        changes.retain(|entry| entry.declared);
         let mut shown: Vec<_> =
             edges.iter().filter_map(|&at| Some((at, self.cells(at)?))).collect();
         if let [first, ..] = *edges
@@ -70,18 +71,16 @@ impl<'a> Script<'a> {
         {
             shown.push((first, [self.name(first.process), String::new(), String::new()]));
         }
-        let mut lines = Vec::new();
-        for (position, (at, cells)) in shown.iter().enumerate() {
-            let is_last = position + 1 == shown.len();
-            let own = changes.extract_if(.., |entry| is_last || entry.owner == Some(at.process));
-            let mut notes = Vec::new();
-            if is_last {
-                let born = edges.iter().filter(|&&at| self.starts_process(at));
-                notes.extend(born.map(|at| format!("starts {}", self.name(at.process))));
-            }
-            notes.extend(equations(own.map(|entry| self.seen_from(at.process, entry))));
-            lines.extend(self.row(cells, wrap(notes)));
+        let mut notes: Vec<_> =
+            shown.iter().map(|(at, _)| self.take_own(at.process, &mut changes)).collect();
+        if let Some(last) = notes.last_mut() {
+            let born = edges.iter().filter(|&&at| self.starts_process(at));
+            let births: Vec<_> = born.flat_map(|at| self.birth(at.process, &mut changes)).collect();
+            last.extend(equations(changes).into_iter().chain(births));
         }
+        let rows =
+            shown.iter().zip(notes).flat_map(|((_, cells), notes)| self.row(cells, wrap(notes)));
+        let mut lines: Vec<_> = rows.collect();
         let indent = self.widths[0] + self.widths[1] + 4;
         lines.extend(output.lines().map(|line| {
             let text = self.style.paint(OUTPUT, line);
@@ -90,20 +89,33 @@ impl<'a> Script<'a> {
         lines
     }
 
-    /// Each process that exists, with the line at which it stands.
-    pub fn positions(&self, state: &State) -> Vec<(&'a str, String)> {
+    /// Each process that exists, with its line and its own `contents`, and then the rest of those.
+    pub fn state(&self, state: &State, mut contents: Vec<Entry>) -> Vec<String> {
         let existing =
             self.network.processes().filter(|(id, _)| names::exists(self.network, state, *id));
-        let position = |(id, process): (ProcessId, &'a Process)| {
+        let processes = existing.map(|(id, process)| {
             let location = &process.locations[state.locations[id.index()]];
-            let place = match names::located(location.span) {
-                Some(span) if span.file == main_file() => format!("line {}", self.line(span)),
-                Some(span) => self.line(span),
-                None => location.name.clone(),
+            (&*process.name, (self.position(location), self.take_own(id, &mut contents)))
+        });
+        let (mut bare, mut lines) = (Vec::new(), Vec::new());
+        for (name, (position, mut own)) in condense(processes) {
+            let heading = format!("{name} at {position}");
+            let Some(first) = own.first_mut() else {
+                bare.push(heading);
+                continue;
             };
-            (&*process.name, place)
-        };
-        existing.map(position).collect()
+            *first = format!("{heading}: {first}");
+            let indents = std::iter::once("").chain(std::iter::repeat("  "));
+            lines.extend(indents.zip(wrap(own)).map(|(indent, line)| format!("{indent}{line}")));
+        }
+        [wrap(bare), lines, wrap(equations(contents))].concat()
+    }
+
+    /// `line 12`, or `line 12 (retry)` at a label.
+    fn position(&self, location: &Location) -> String {
+        let word = if location.span.file == main_file() { "line " } else { "" };
+        let label = label(location).map(|label| format!(" ({label})")).unwrap_or_default();
+        format!("{word}{}{label}", self.line(location.span))
     }
 
     /// A table of its own: the statements at which each process that exists waits, and why.
@@ -132,10 +144,13 @@ impl<'a> Script<'a> {
         let remark =
             |span, text: &str| [self.name(blocked.process), self.line(span), printable(text)];
         if rows.is_empty() {
-            rows.push((remark(location.span, ""), "has nothing more to do".to_owned()));
+            rows.push((remark(location.span, ""), "has no statement left".to_owned()));
         }
         if let Some((invariant, span)) = &blocked.time_limit {
             rows.push((remark(*span, invariant), "stops time".to_owned()));
+        }
+        if let Some(label) = label(location) {
+            rows[0].0[2].insert_str(0, &format!("{}: ", printable(label)));
         }
         rows.iter_mut().skip(1).for_each(|([name, ..], _)| name.clear());
         rows
@@ -146,7 +161,7 @@ impl<'a> Script<'a> {
             Obstacle::Guard(text, _) if Some(text) == self.network.edge(at).text.as_ref() => {
                 "is not executable".to_owned()
             }
-            Obstacle::Guard(text, _) => format!("`{text}` is false"),
+            Obstacle::Guard(text, _) => format!("waits until {text}"),
             _ => deadlock::describe(self.network, at.process, obstacle).0,
         }
     }
@@ -178,11 +193,20 @@ impl<'a> Script<'a> {
         [format!("{name:a$}"), format!("{line:>b$}"), format!("{statement:c$}")]
     }
 
-    /// A process calls its own variables by their bare names.
-    fn seen_from<'e>(&self, process: ProcessId, entry: Entry<'e>) -> Entry<'e> {
-        let bare = entry.name.strip_prefix(&self.network.processes[process].name);
-        let name = bare.and_then(|rest| rest.strip_prefix('.')).unwrap_or(entry.name);
-        Entry { name, ..entry }
+    /// Takes the entries of `process` out of `all`, as equations with the bare names that it uses.
+    fn take_own(&self, process: ProcessId, all: &mut Vec<Entry>) -> Vec<String> {
+        let prefix = format!("{}.", self.network.processes[process].name);
+        let own = all.extract_if(.., |entry| entry.owner == Some(process));
+        equations(
+            own.map(|it| Entry { name: it.name.strip_prefix(&prefix).unwrap_or(it.name), ..it }),
+        )
+    }
+
+    /// `starts P(2) with n = 1`, and so on for its other `changes`.
+    fn birth(&self, process: ProcessId, changes: &mut Vec<Entry>) -> Vec<String> {
+        let mut own = self.take_own(process, changes).into_iter();
+        let first = own.next().map(|first| format!(" with {first}")).unwrap_or_default();
+        [format!("starts {}{first}", self.name(process))].into_iter().chain(own).collect()
     }
 
     fn starts_process(&self, at: EdgeRef) -> bool {
@@ -208,6 +232,11 @@ impl<'a> Script<'a> {
         let file = name(span.file).strip_prefix(folder).unwrap_or(name(span.file));
         printable(&format!("{}:{line}", file.display()))
     }
+}
+
+/// The name of `location`, unless that was made up from its line.
+fn label(location: &Location) -> Option<&str> {
+    Some(location.name.trim_matches(['(', ')'])).filter(|name| !name.contains(' '))
 }
 
 /// The model is the first text to be read.

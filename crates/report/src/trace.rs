@@ -77,6 +77,14 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
             }
         }
         self.wait(run.final_delay)?;
+        // A statement that fails reads best right after those that led to it.
+        let failing = match (&self.script, &run.end) {
+            (Some(script), RunEnd::Fault(edges, _)) => script.rows(edges, Vec::new(), ""),
+            _ => Vec::new(),
+        };
+        if !failing.is_empty() {
+            self.entry("fails", failing)?;
+        }
         if shown > 0 || self.now != Time::ZERO {
             self.state("end", &run.last)?;
         }
@@ -178,17 +186,15 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     }
 
     fn state(&mut self, label: &str, state: &State) -> io::Result<()> {
-        let places = match &self.script {
-            Some(script) => script.positions(state),
+        let contents = self.values.entries(&names::contents(self.network, state), state);
+        let lines = match &self.script {
+            Some(script) => script.state(state, contents),
             None => {
-                names::locations(self.network, state).map(|(who, at)| (who, at.into())).collect()
+                let places = condense(names::locations(self.network, state)).into_iter();
+                let places = places.map(|(process, location)| format!("{process} at {location}"));
+                [wrap(places.collect()), wrap(equations(contents))].concat()
             }
         };
-        let places = condense(places).into_iter();
-        let mut lines =
-            wrap(places.map(|(process, place)| format!("{process} at {place}")).collect());
-        let contents = self.values.entries(&names::contents(self.network, state), state);
-        lines.extend(wrap(equations(contents)));
         self.entry(label, self.plain(lines))
     }
 
@@ -220,15 +226,12 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
     fn fault(&mut self, edges: &[EdgeRef], fault: Fault) -> io::Result<()> {
         let mut error =
             Diagnostic::error(names::located(fault.span), fault.kind.describe(self.network));
-        if !edges.is_empty() {
-            let lines = match &self.script {
-                Some(script) => script.rows(edges, Vec::new(), ""),
-                None => self.edges(edges, None),
-            };
-            self.entry("fault", lines)?;
+        if edges.is_empty() {
+            error = error.within("in the last state of the trace");
+        } else if self.script.is_none() {
+            self.entry("fault", self.edges(edges, None))?;
             error = error.within("in the move that follows the last state of the trace");
         }
-        let error = error.within("in the last state of the trace");
         writeln!(self.out)?;
         let text = diagnostic(self.sources, &error, self.style);
         text.lines().try_for_each(|line| writeln!(self.out, "  {line}"))

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use tockwise_ir::{Change, Id, Network, ProcessId, SlotId, State, Type};
+use tockwise_ir::{Change, Id, Network, ProcessId, SlotId, State, Type, Variable};
 
 use crate::listing::condense;
 use crate::names;
@@ -13,6 +13,8 @@ const MOST_MESSAGES: usize = 16;
 /// A variable, queue or clock, and its value.
 pub(crate) struct Entry<'a> {
     pub owner: Option<ProcessId>,
+    /// False for what the language keeps count of by itself.
+    pub declared: bool,
     pub name: &'a str,
     pub value: String,
 }
@@ -35,7 +37,7 @@ struct Queue<'a> {
 /// How each slot of a network is shown.
 pub(crate) struct Values<'a> {
     network: &'a Network,
-    slots: Vec<(Option<ProcessId>, Look<'a>)>,
+    slots: Vec<(Option<&'a Variable>, Look<'a>)>,
     queues: Vec<Queue<'a>>,
 }
 
@@ -46,7 +48,7 @@ impl<'a> Values<'a> {
         for variable in &network.variables {
             let first = variable.first.index();
             for slot in values.slots.iter_mut().skip(first).take(size(&variable.ty)) {
-                slot.0 = variable.owner;
+                slot.0 = Some(variable);
             }
             let owner = variable.owner.map(|owner| format!("{}.", network.processes[owner].name));
             values.learn(&variable.ty, first, &(owner.unwrap_or_default() + &variable.name));
@@ -87,7 +89,12 @@ impl<'a> Values<'a> {
             Change::Slot(slot, value) => self.slot(slot, value, state),
             Change::Clock(clock, value) => {
                 let clock = &self.network.clocks[clock];
-                Entry { owner: clock.owner, name: &clock.name, value: value.to_string() }
+                Entry {
+                    owner: clock.owner,
+                    declared: true,
+                    name: &clock.name,
+                    value: value.to_string(),
+                }
             }
         });
         let exists = |process| names::exists(self.network, state, process);
@@ -97,14 +104,15 @@ impl<'a> Values<'a> {
     }
 
     fn slot(&self, id: SlotId, value: i32, state: &State) -> Entry<'_> {
-        let (slot, (owner, look)) = (&self.network.slots[id], self.slots[id.index()]);
+        let (slot, (variable, look)) = (&self.network.slots[id], self.slots[id.index()]);
         let (name, value) = match look {
             Look::Plain if slot.boolean => (&slot.name, (value != 0).to_string()),
             Look::Plain => (&slot.name, value.to_string()),
             Look::Named(names) => (&slot.name, named(names, value)),
             Look::Queued(queue) => (&self.queues[queue].name, self.queues[queue].show(state)),
         };
-        Entry { owner, name, value }
+        let declared = variable.is_some_and(|variable| names::located(variable.span).is_some());
+        Entry { owner: variable.and_then(|variable| variable.owner), declared, name, value }
     }
 }
 

@@ -37,12 +37,14 @@ impl Query {
     /// What `verdict` means, for a check whose name alone does not tell.
     pub(crate) fn gloss(&self, verdict: &Verdict) -> Option<&'static str> {
         let [satisfied, violated] = match (&self.meaning.as_ref().ok()?.query, self.text()) {
-            (ir::Query::Assertions, _) => ["none can fail", "one can fail"],
+            (ir::Query::Assertions, _) => ["no assertion can fail", "an assertion fails"],
             (ir::Query::Progress(_), _) => {
                 ["every cycle makes progress", "a cycle makes no progress"]
             }
             (ir::Query::Never { .. }, _) => ["no run matches the claim", "a run matches the claim"],
-            (_, "end-states") => ["all are valid", "a run stops in an invalid one"],
+            (_, "end-states") => {
+                ["no run ends in an invalid state", "a run ends in an invalid state"]
+            }
             _ => return None,
         };
         match verdict {

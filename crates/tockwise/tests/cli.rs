@@ -1,5 +1,8 @@
 //! The real binary: its arguments, its output and its exit status.
 
+#[path = "cli/promela.rs"]
+mod promela;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
