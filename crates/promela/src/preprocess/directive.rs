@@ -182,24 +182,25 @@ impl Preprocessor<'_> {
             return Err(Diagnostic::error(span, "expected a file name in double quotes"));
         };
         let (id, is_new) = self.find(&name.text[1..name.text.len() - 1], span)?;
-        let Some(files) = &self.files else { return Ok(()) };
+        let files = self.files.as_ref().expect("only a model finds files");
         let source = files.sources.file(id);
         // By its text, as gcc does, since many paths lead to one file.
         let same = |other: FileId| files.sources.file(other).text == source.text;
         if self.once.iter().copied().any(same) {
             return Ok(());
         }
-        if self.open.len() >= INCLUDE_DEPTH {
-            let message = if self.open.iter().filter_map(|file| file.id).any(same) {
-                format!("{} includes itself", name.quoted())
-            } else {
-                format!("includes nest more deeply than the limit of {INCLUDE_DEPTH} levels")
-            };
-            return Err(Diagnostic::error(span, message));
+        let allowed = if self.open.len() >= INCLUDE_DEPTH {
+            let limit =
+                format!("includes nest more deeply than the limit of {INCLUDE_DEPTH} levels");
+            Err(Diagnostic::error(span, limit))
+        } else {
+            self.budget.spend_bytes(if is_new { 0 } else { source.text.len() }, span)
+        };
+        // A file may include itself if a guard ends that, so a cycle shows only at a limit.
+        if allowed.is_err() && self.open.iter().filter_map(|file| file.id).any(same) {
+            return Err(Diagnostic::error(span, format!("`{}` includes itself", source.name)));
         }
-        if !is_new {
-            self.budget.spend_bytes(source.text.len(), span)?;
-        }
+        allowed?;
         self.open(&Excerpt::whole(files.sources, id), Some(id))
     }
 

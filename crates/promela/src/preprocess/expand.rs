@@ -162,7 +162,7 @@ impl Preprocessor<'_> {
         Ok(operator.replaced(Kind::Number, if self.is_macro(&name) { "1" } else { "0" }))
     }
 
-    /// Reads the arguments of a macro, from after the opening bracket.
+    /// Reads the arguments of a macro, from after the opening bracket. A variadic one may be absent.
     fn arguments(&mut self, definition: &Macro, input: &mut Input) -> Outcome<Vec<Vec<Token>>> {
         let name = &definition.name.text;
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
@@ -187,10 +187,10 @@ impl Preprocessor<'_> {
         if wanted > 0 || !argument.is_empty() || !arguments.is_empty() {
             arguments.push(argument);
         }
-        if definition.variadic && arguments.len() + 1 == wanted {
-            arguments.push(Vec::new());
+        if definition.variadic && wanted == 1 {
+            arguments.pop_if(|rest| rest.is_empty());
         }
-        if arguments.len() != wanted {
+        if arguments.len() != wanted && !(definition.variadic && arguments.len() + 1 == wanted) {
             let what = format!("the macro `{name}`");
             return Err(wrong_count(input.site, &what, wanted, arguments.len()));
         }
@@ -204,7 +204,8 @@ impl Preprocessor<'_> {
         arguments: &[Vec<Token>],
         site: Span,
     ) -> Outcome<Vec<Token>> {
-        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
+        let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len() + 1];
+        let argument = |index: usize| arguments.get(index).map_or(&[][..], Vec::as_slice);
         let mut result: Vec<Token> = Vec::with_capacity(definition.body.len());
         let mut body = definition.body.iter().peekable();
         // Where the tokens start that a `##` would extend. There are none after an empty argument.
@@ -219,14 +220,14 @@ impl Preprocessor<'_> {
             let parameter = definition.parameter(token);
             if definition.stringifies(token) {
                 let index = body.next().and_then(|name| definition.parameter(name));
-                result.extend(index.map(|index| stringify(token, &arguments[index])));
+                result.extend(index.map(|index| stringify(token, argument(index))));
             } else if let Some(index) = parameter {
                 if pasting || body.peek().is_some_and(|next| next.is("##")) {
-                    result.extend_from_slice(&arguments[index]);
+                    result.extend_from_slice(argument(index));
                 } else {
                     if expanded[index].is_none() {
-                        self.budget.spend(&arguments[index], site)?;
-                        expanded[index] = Some(self.expand_alone(&arguments[index], site)?);
+                        self.budget.spend(argument(index), site)?;
+                        expanded[index] = Some(self.expand_alone(argument(index), site)?);
                     }
                     result.extend(expanded[index].iter().flatten().cloned());
                 }
@@ -240,8 +241,12 @@ impl Preprocessor<'_> {
             if !std::mem::take(&mut pasting) {
                 left = start;
             } else if left < start {
-                let rest = definition.variadic && parameter == Some(arguments.len() - 1);
-                paste(&mut result, start, rest, site)?;
+                // A comma stays apart from the variadic argument, and goes if that is left out.
+                if !(definition.is_variadic(token) && result[start - 1].is(",")) {
+                    paste(&mut result, start, site)?;
+                } else if parameter == Some(arguments.len()) {
+                    result.pop();
+                }
             }
         }
         Ok(result)
@@ -254,14 +259,9 @@ pub fn wrong_count(site: Span, what: &str, wanted: usize, given: usize) -> Diagn
     Diagnostic::error(site, format!("{what} takes {wanted} argument{plural}, not {given}"))
 }
 
-/// Joins the token at `right`, if there is one, to the one before. If what starts there is the
-/// `rest` of a variadic macro's arguments, a comma before it stays apart, or goes if it is empty.
-fn paste(tokens: &mut Vec<Token>, right: usize, rest: bool, site: Span) -> Outcome<()> {
-    if rest && tokens[right - 1].is(",") {
-        if right == tokens.len() {
-            tokens.pop();
-        }
-    } else if right < tokens.len() {
+/// Joins the token at `right`, if there is one, to the one before.
+fn paste(tokens: &mut Vec<Token>, right: usize, site: Span) -> Outcome<()> {
+    if right < tokens.len() {
         let (second, first) = (tokens.remove(right), &mut tokens[right - 1]);
         let text = format!("{}{}", first.text, second.text);
         let (kind, length) = first_token(&text);

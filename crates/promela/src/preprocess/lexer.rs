@@ -45,10 +45,14 @@ pub fn first_token(text: &str) -> (Kind, usize) {
     let word = || text.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_').count();
     match text.as_bytes() {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Kind::Word, word()),
-        [b'0'..=b'9', ..] => (Kind::Number, word()),
+        [b'0'..=b'9', ..] => {
+            // Spin ends a number at its last digit, which lets `fi` and `od` follow without a gap.
+            let (digits, all) = (text.bytes().take_while(u8::is_ascii_digit).count(), word());
+            (Kind::Number, if matches!(&text[digits..all], "fi" | "od") { digits } else { all })
+        }
         [b'"', ..] => quotation(text, Kind::String),
         [b'\'', ..] => quotation(text, Kind::Character),
-        [b'.', b'.', b'.', ..] | [b'<', b'-', b'>', ..] => (Kind::Punctuation, 3),
+        [b'.', b'.', b'.', ..] | [b'<' | b'-', b'-', b'>', ..] => (Kind::Punctuation, 3),
         [b'-' | b'<', b'>', ..]
         | [b'<' | b'>' | b'=' | b'!', b'=', ..]
         | [b'[', b']', ..]

@@ -88,6 +88,11 @@ impl Macro {
         self.parameters.as_ref()?.iter().position(|name| *name == token.text)
     }
 
+    /// Whether `token` names the parameter that takes all the remaining arguments.
+    pub fn is_variadic(&self, token: &Token) -> bool {
+        self.variadic && self.parameters.as_ref().and_then(|all| all.last()) == Some(&token.text)
+    }
+
     /// Whether `token` is the operator `#`.
     pub fn stringifies(&self, token: &Token) -> bool {
         self.parameters.is_some() && token.is("#")

@@ -9,6 +9,8 @@ mod expand;
 mod lexer;
 mod macros;
 pub mod operator;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use std::io;

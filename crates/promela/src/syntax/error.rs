@@ -68,6 +68,12 @@ struct Place<'a> {
 }
 
 impl Place<'_> {
+    fn in_receive(&self) -> bool {
+        let behind = self.before.rsplit(' ');
+        let mut statement = behind.take_while(|token| !matches!(*token, ";" | "->" | "::" | "{"));
+        statement.any(|token| token == "?" || token == "??")
+    }
+
     /// What to write instead, for mistakes that are known by the tokens around them.
     fn advice(&self, found: &Token, open: Option<&Token>) -> Option<&'static str> {
         let mut behind = self.before.split_terminator(' ').rev();
@@ -83,27 +89,30 @@ impl Place<'_> {
             {
                 "this belongs at the top level; is a `}` missing before it?"
             }
+            (_, "-->") => "in a formula, `p` leads to `q` is written `[] (p -> <> q)`",
             ("mtype", "=" | "{") => "`mtype` values are declared at the top level",
             (_, "#") => "a directive must be the first thing on its line",
             ("+" | "-" | "*" | "/" | "%" | "&" | "|", "=") => "write it out, as in `x = x + 1`",
             (_, "++" | "--") => "`++` and `--` are statements of their own, as in `x++`",
             (_, "=") if open.is_some_and(|open| open.is("(")) => "to compare, write `==`",
-            (_, "?") | (_, ":") if second_last == "?" || next == "?" => {
+            _ if next == "?" || next == ":" && second_last == "?" => {
                 "a conditional expression is written `(c -> a : b)`"
             }
-            ("$while" | "$if", "(") | ("if", "(") => {
+            ("$while" | "if", "(") => {
                 "write `if :: c -> a :: else -> b fi`, or `do :: c -> a :: else -> break od`"
             }
             (_, "(") if last.starts_with('$') => "no inline or macro of this name is defined above",
             (_, "(") if last.starts_with('%') => "a process is started by `run`",
-            (",", _) if is_type && wants(Rule::variable) => "separate declarations with `;`",
+            (",", _) if is_type => "separate declarations with `;`",
             (":", _) if is_type => "a label cannot precede a declaration",
             (_, "[]" | "<>" | "<->") => "temporal operators belong in `ltl { … }`",
             ("}", _) if wants(Rule::action) => "a time part needs a statement, if only `true`",
             ("{" | "::", "}" | "::" | "fi" | "od") if wants(Rule::step) => {
                 "write `skip` to do nothing"
             }
-            _ if wants(Rule::pattern) && !is_keyword(next) => {
+            _ if wants(Rule::pattern) && !is_keyword(next)
+                || wants(Rule::comma) && self.in_receive() =>
+            {
                 "a receive takes variables, constants, `_` and `eval(…)`"
             }
             _ if next.starts_with('%') && next != "%" || last.starts_with('%') && last != "%" => {

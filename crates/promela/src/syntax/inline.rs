@@ -41,6 +41,18 @@ struct Inline<'a> {
     body: &'a [Token],
 }
 
+impl Inline<'_> {
+    /// The argument for the parameter that `word` spells, unless that is the same word.
+    fn replaced_parameter<'b>(
+        &self,
+        word: &Token,
+        arguments: &[&'b [Token]],
+    ) -> Option<&'b [Token]> {
+        let argument = arguments[self.parameters.iter().position(|name| name.text == word.text)?];
+        Some(argument).filter(|argument| !matches!(argument, [only] if only.text == word.text))
+    }
+}
+
 struct Expander<'a> {
     inlines: HashMap<Arc<str>, Rc<Inline<'a>>>,
     mtype_values: HashSet<&'a str>,
@@ -147,6 +159,7 @@ impl<'a> Expander<'a> {
         if self.calling.len() >= limits::NESTING as usize {
             return Err(too_deep(site));
         }
+        self.warn_of_capture(inline, &arguments);
         let body = self.substitute(inline, &arguments, &target, site)?;
         self.output.push(Token::new(Kind::Call, "{", site, first.gap));
         self.calling.push(name.text.clone());
@@ -157,6 +170,19 @@ impl<'a> Expander<'a> {
         self.calling.pop();
         self.output.push(Token::new(Kind::Punctuation, "}", site, Gap::Space));
         Ok(())
+    }
+
+    /// Spin substitutes again in the last word of an argument, and so checks another model.
+    fn warn_of_capture(&mut self, inline: &Inline, arguments: &[&[Token]]) {
+        for argument in arguments {
+            if let [_, .., last] = argument
+                && inline.replaced_parameter(last, arguments).is_some()
+            {
+                let message = format!("Spin mistakes this {} for the parameter", last.quoted());
+                let help = "put the argument in parentheses, or rename the parameter".to_owned();
+                self.warnings.push(Diagnostic::warning(last.span, message).with_help(help));
+            }
+        }
     }
 
     /// Takes back the `target =` that precedes a call, if there is one.
@@ -193,17 +219,14 @@ impl<'a> Expander<'a> {
         let mut body = Vec::with_capacity(inline.body.len());
         for token in inline.body {
             let start = body.len();
-            let parameter = inline.parameters.iter().position(|name| name.text == token.text);
-            let replacement = match parameter {
+            let replacement = match inline.replaced_parameter(token, arguments) {
                 Some(_) if self.mtype_values.contains(&*token.text) => {
                     let message = "this is the `mtype` value, which hides the inline's parameter";
                     self.warnings.push(Diagnostic::warning(token.span, message));
                     None
                 }
-                Some(index) if !arguments[index].iter().map(|t| &t.text).eq([&token.text]) => {
-                    Some(arguments[index])
-                }
-                _ => (token.is("return") && !target.is_empty()).then_some(target),
+                Some(argument) => Some(argument),
+                None => (token.is("return") && !target.is_empty()).then_some(target),
             };
             match replacement {
                 Some(tokens) => body.extend(tokens.iter().map(|part| Token {

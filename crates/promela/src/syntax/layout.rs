@@ -148,6 +148,11 @@ impl<'a> Writer<'a> {
         let token = &tokens[0];
         self.imply_semicolon(token);
         let (mark, spelling) = self.spelling(token, tokens.get(1));
+        if token.is("-->") {
+            let warning = Diagnostic::warning(token.span, "as in Spin, this is only `->`");
+            let help = "to decrement, write `-- ->`".to_owned();
+            self.layout.diagnostics.push(warning.with_help(help));
+        }
         self.ends = match spelling {
             _ if mark == "$" && self.names_a_type(spelling) => Ends::Never,
             _ if mark == "$" => Ends::AtLineEnd,
@@ -205,6 +210,7 @@ impl<'a> Writer<'a> {
             Kind::Number | Kind::Character => ("", "0"),
             Kind::String => ("", "\""),
             Kind::Stray => ("", "`"),
+            Kind::Punctuation if text == "-->" && !in_formula => ("", "->"),
             Kind::Punctuation | Kind::Call => ("", text),
             Kind::Word => match text {
                 "true" | "false" | "skip" => ("", "0"),

@@ -10,6 +10,8 @@ mod expression;
 mod inline;
 mod layout;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::io;

@@ -4,7 +4,11 @@
 //! the body of an inline has its own. Nothing is checked here but the syntax, so the trees allow
 //! more than Spin does: any expression may stand where Spin wants a constant, for one.
 
+mod expression;
+
 use tockwise_ir::Span;
+
+pub use expression::{Binary, Expr, ExprKind, Pattern, Probe, Receive, Reference, Selector, Unary};
 
 /// A name where it is written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -199,7 +203,8 @@ pub struct Statement {
     pub time: TimeParts,
     /// All of it, with the time parts and without the labels.
     pub span: Span,
-    /// The same on one line. It is empty for a statement that holds others, except a `d_step`.
+    /// The same on one line, with an inline's arguments for its parameters. It is empty for a
+    /// statement that holds others, except a `d_step`.
     pub text: String,
 }
 
@@ -277,7 +282,7 @@ pub enum StatementKind {
     Else,
     /// `break`
     Break,
-    /// `goto label`
+    /// `goto label`. Several blocks may have a label of that name, and the nearest counts.
     Goto(Name),
     /// `if :: a :: b fi`
     If(Vec<Sequence>),
@@ -334,181 +339,4 @@ pub enum Domain {
     Range(Expr, Expr),
     /// `in array` or `in channel`
     In(Reference),
-}
-
-/// What a receive and a poll have in common.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Receive {
-    /// Where from.
-    pub channel: Reference,
-    /// `??`, which takes the first message that matches.
-    pub random: bool,
-    /// The fields, with the parentheses of `a(b,c)` gone.
-    pub arguments: Vec<Pattern>,
-}
-
-/// One argument of a receive or a poll.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Pattern {
-    /// A variable to store into, or the name of an `mtype` value to match.
-    Reference(Reference),
-    /// `eval(value)` or a number, which the field must equal.
-    Match(Expr),
-    /// `_`
-    Discard(Span),
-}
-
-/// `a[i].b.c[j]`. The names `_`, `_pid`, `_nr_pr`, `_last` and `_priority` and those of `mtype`
-/// values are references like any other.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Reference {
-    /// The variable and then its fields. There is at least one.
-    pub path: Vec<Selector>,
-    /// All of it.
-    pub span: Span,
-}
-
-/// `name` or `name[index]`
-#[derive(Clone, Debug, PartialEq)]
-pub struct Selector {
-    /// A variable, a field or a proctype.
-    pub name: Name,
-    /// The element, or the pid.
-    pub index: Option<Box<Expr>>,
-}
-
-/// An expression where it is written.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Expr {
-    /// What it is.
-    pub kind: ExprKind,
-    /// Where it stands.
-    pub span: Span,
-}
-
-/// The expressions.
-#[derive(Clone, Debug, PartialEq)]
-pub enum ExprKind {
-    /// A number, a character, `true`, `false` or `skip`.
-    Number(i32),
-    /// A variable or an `mtype` value.
-    Reference(Reference),
-    /// `-a`
-    Unary(Unary, Box<Expr>),
-    /// `a + b`
-    Binary(Binary, Box<Expr>, Box<Expr>),
-    /// `(condition -> then : otherwise)`
-    Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
-    /// `len(channel)` and the like.
-    Probe(Probe, Reference),
-    /// `channel?[a,b]`
-    Poll(Receive),
-    /// `run proctype(arguments) priority 3`
-    Run {
-        /// What to start.
-        proctype: Name,
-        /// The values of its parameters.
-        arguments: Vec<Expr>,
-        /// Its priority.
-        priority: Option<Box<Expr>>,
-    },
-    /// `timeout`
-    Timeout,
-    /// `np_`
-    NonProgress,
-    /// `enabled(pid)`
-    Enabled(Box<Expr>),
-    /// `pc_value(pid)`
-    PcValue(Box<Expr>),
-    /// `get_priority(pid)`
-    GetPriority(Box<Expr>),
-    /// `proctype@label` or `proctype[pid]@label`
-    RemoteLabel(Selector, Name),
-    /// `proctype:variable` or `proctype[pid]:variable`
-    RemoteVariable(Selector, Reference),
-    /// `c_expr { .. }`, which has been reported as unsupported.
-    EmbeddedC,
-}
-
-/// The operators with one operand. The temporal ones occur only in an [`Ltl`] formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unary {
-    /// `-`
-    Negate,
-    /// `!`
-    Not,
-    /// `~`
-    Complement,
-    /// `[]` or `always`
-    Always,
-    /// `<>` or `eventually`
-    Eventually,
-    /// `X` or `next`
-    Next,
-}
-
-/// The operators with two operands. Those from `Implies` on occur only in an [`Ltl`] formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binary {
-    /// `*`
-    Multiply,
-    /// `/`
-    Divide,
-    /// `%`
-    Remainder,
-    /// `+`
-    Add,
-    /// `-`
-    Subtract,
-    /// `<<`
-    ShiftLeft,
-    /// `>>`
-    ShiftRight,
-    /// `<`
-    Less,
-    /// `<=`
-    LessEqual,
-    /// `>`
-    Greater,
-    /// `>=`
-    GreaterEqual,
-    /// `==`
-    Equal,
-    /// `!=`
-    NotEqual,
-    /// `&`
-    BitAnd,
-    /// `^`
-    BitXor,
-    /// `|`
-    BitOr,
-    /// `&&`
-    And,
-    /// `||`
-    Or,
-    /// `->` or `implies`
-    Implies,
-    /// `<->` or `equivalent`
-    Equivalent,
-    /// `U`, `until` or `stronguntil`
-    Until,
-    /// `W` or `weakuntil`
-    WeakUntil,
-    /// `V` or `release`
-    Release,
-}
-
-/// The functions of a channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Probe {
-    /// `len`
-    Len,
-    /// `empty`
-    Empty,
-    /// `nempty`
-    NotEmpty,
-    /// `full`
-    Full,
-    /// `nfull`
-    NotFull,
 }
