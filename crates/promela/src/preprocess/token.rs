@@ -18,6 +18,8 @@ pub struct Token {
     pub origin: Option<Arc<MacroUse>>,
     /// Whether it is the first token from there.
     pub starts_origin: bool,
+    /// The calls of inlines that lead to where it is written. An argument keeps its caller's count.
+    pub calls: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,7 @@ impl Token {
             spent: false,
             origin: None,
             starts_origin: false,
+            calls: 0,
         }
     }
 

@@ -65,6 +65,19 @@ impl<'a> Builder<'a> {
         self.layout.pieces_in(first.as_span().start()..last.as_span().end())
     }
 
+    /// The tokens from after `pair` to the end of the braces around it.
+    pub fn rest_of_block(&self, pair: &Pair) -> &'a [Piece<'a>] {
+        let rest = &self.layout.pieces[self.layout.index(pair.as_span().end())..];
+        let mut depth = 0;
+        let is_end = |piece: &Piece| {
+            if !piece.implied {
+                depth += i32::from(piece.token.is("{")) - i32::from(piece.token.is("}"));
+            }
+            depth < 0
+        };
+        &rest[..rest.iter().position(is_end).unwrap_or(rest.len())]
+    }
+
     /// The first token of `pair`.
     pub fn token(&self, pair: &Pair) -> &'a Token {
         self.layout.pieces[self.layout.index(pair.as_span().start())].token

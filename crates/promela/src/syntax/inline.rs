@@ -234,7 +234,7 @@ impl<'a> Expander<'a> {
                     gap: part.gap.min(Gap::Space),
                     ..part.clone()
                 })),
-                None => body.push(token.clone()),
+                None => body.push(Token { calls: self.calling.len() + 1, ..token.clone() }),
             }
             body[start].gap = token.gap;
             self.budget.spend(&body[start..], site)?;

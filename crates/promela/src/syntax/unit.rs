@@ -5,6 +5,7 @@ use tockwise_ir::Diagnostic;
 use tockwise_query::syntax::{child, children, next};
 
 use super::builder::{Builder, Pair, Rule, keyword};
+use super::layout::Piece;
 use crate::ast::{
     Declaration, Expr, ExprKind, Initialiser, Ltl, Name, Process, ProcessKind, Type, TypeKind,
     Unit, Variable, Visibility,
@@ -132,7 +133,9 @@ impl<'a> Builder<'a> {
     fn variable(&mut self, pair: Pair<'a>, type_text: &str) -> Outcome<Variable> {
         let (span, text) = (self.span(&pair), format!("{type_text} {}", self.text(&pair)));
         let mut parts = pair.into_inner();
-        let name = self.name(&next(&mut parts));
+        let name = next(&mut parts);
+        self.refuse_capture(&name)?;
+        let name = self.name(&name);
         let mut variable =
             Variable { name, length: None, width: None, initialiser: None, span, text };
         for part in parts {
@@ -143,6 +146,21 @@ impl<'a> Builder<'a> {
             }
         }
         Ok(variable)
+    }
+
+    /// Refuses a variable of an inline that would be taken for one that the caller passes in.
+    fn refuse_capture(&self, name: &Pair<'a>) -> Outcome<()> {
+        let declared = self.token(name);
+        let captures = |pair: &[Piece]| {
+            let (before, used) = (pair[0].token, pair[1].token);
+            used.calls < declared.calls && used.text == declared.text && !before.is(".")
+        };
+        if declared.calls > 0 && self.rest_of_block(name).windows(2).any(captures) {
+            let message =
+                format!("this hides the `{}` that the call of the inline names", declared.text);
+            return Err(Diagnostic::error(declared.span, message).with_help("rename it".to_owned()));
+        }
+        Ok(())
     }
 
     fn initialiser(&mut self, pair: Pair<'a>) -> Outcome<Initialiser> {

@@ -187,3 +187,13 @@ fn damaged_text_is_read_or_refused_at_a_place_within_it() {
         }
     }
 }
+
+#[test]
+fn a_variable_of_an_inline_cannot_hide_one_that_is_passed_in() {
+    let inlines = "inline f(a) { byte s, t; t = a; g(t); return t } inline g(b) { b++ }";
+    let with = |call| said(&format!("{inlines} init {{ {call} }}"));
+    for call in ["x = f(t)", "t = f(1)", "x[t] = f(1)"] {
+        assert_eq!(with(call), ["t ← this hides the `t` that the call of the inline names"]);
+    }
+    assert_eq!(with("x.t = f(y.t); t++"), [""; 0]);
+}
