@@ -1,7 +1,7 @@
 //! Model text and a query in, a verdict out.
 //!
-//! A text that starts with `<` is UPPAAL XML, one with a `system:` line is TChecker's, and any
-//! other is XTA.
+//! A text that starts with `<` is UPPAAL XML, one with a `system:` line is TChecker's, one with
+//! `proctype` or `init {` is Promela, and any other is XTA.
 
 // Each test file is a crate of its own, and uses only some of these.
 #![allow(dead_code)]
@@ -16,6 +16,8 @@ fn try_load(text: &str) -> Result<Model, Error> {
         Format::UppaalXml
     } else if text.lines().any(|line| starts(line, "system:")) {
         Format::TChecker
+    } else if text.contains("proctype") || text.contains("init {") {
+        Format::Promela
     } else {
         Format::UppaalText
     };
