@@ -193,6 +193,14 @@ fn a_definition_changes_a_constant() {
 }
 
 #[test]
+fn a_warning_about_a_valid_query_is_shown_once() {
+    let folder = counter().and("m.q", "E<> not count == 3");
+    for ended in [folder.check("m.xta", &[]), folder.run(&["lint", "m.xta"])] {
+        assert_eq!(ended.stderr.matches("--> m.q:1:").count(), 1, "{ended:#?}");
+    }
+}
+
+#[test]
 fn bad_options_are_named() {
     for (option, hint) in [
         ("-DTOP=", "NAME=VALUE"),
