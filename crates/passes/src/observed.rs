@@ -75,14 +75,15 @@ impl Observed {
             Predicate::Not(inner) => self.goal(footprints, inner, !wanted),
             Predicate::And(parts) | Predicate::Or(parts) => {
                 let needs_all = matches!(predicate, Predicate::And(_)) == wanted;
-                let mut deadlocked = false;
-                for part in parts {
-                    if deadlocked {
-                        self.footprint.include(&footprints.of_predicate(part));
-                    } else {
-                        self.goal(footprints, part, wanted);
-                        deadlocked = needs_all && means_deadlock(part, wanted);
-                    }
+                let deadlock = parts.iter().position(|part| means_deadlock(part, wanted));
+                // Elsewhere than in a deadlock, all that can come of it is a fault on the way.
+                let only_in_deadlocks = deadlock.filter(|_| needs_all).is_some_and(|position| {
+                    parts[..position].iter().all(|part| !footprints.of_predicate(part).can_fault)
+                });
+                if only_in_deadlocks {
+                    self.footprint.include(&footprints.of_predicate(predicate));
+                } else {
+                    parts.iter().for_each(|part| self.goal(footprints, part, wanted));
                 }
             }
             Predicate::Data(_) | Predicate::Clock(_) => {
