@@ -6,7 +6,7 @@ use tockwise_ir::{Diagnostic, Expr, Ltl, Network, Predicate, Query, Span};
 use tockwise_query::{Check, Frontend, Model, QueryText, buchi, did_you_mean};
 
 use crate::ast::ProcessKind;
-use crate::build::{Builder, not};
+use crate::build::{Builder, Observer, not};
 use crate::flow::Graph;
 use crate::program::{Formula, ProctypeId, Program};
 use crate::resolve;
@@ -34,20 +34,20 @@ struct Promela {
     /// How many slots and messages the network has before any query adds to it.
     size: (usize, usize),
     valid_ends: Predicate,
-    progress: Expr,
+
     accepting: Expr,
 }
 
 pub(crate) fn model(source: Arc<Source>, roster: Roster) -> Result<Model, Vec<Diagnostic>> {
-    let mut builder = Builder::new(&source.program, &source.graphs, &roster, None)
+    let mut builder = Builder::new(&source.program, &source.graphs, &roster, Observer::None)
         .map_err(|error| vec![error])?;
     let size = size(&builder.network);
     let scope = builder.scope(&source.constants);
     let valid_ends = builder.ends_validly();
-    let (progress, accepting) = (builder.marked(|it| it.progress), builder.marked(|it| it.accept));
+    let accepting = builder.marked(|it| it.accept);
     let (network, diagnostics) =
         (builder.network, [source.diagnostics.clone(), builder.refusals].concat());
-    let frontend = Promela { source, roster, size, valid_ends, progress, accepting };
+    let frontend = Promela { source, roster, size, valid_ends, accepting };
     Ok(Model {
         network,
         scope,
@@ -55,6 +55,27 @@ pub(crate) fn model(source: Arc<Source>, roster: Roster) -> Result<Model, Vec<Di
         diagnostics,
         frontend: Some(Arc::new(frontend)),
     })
+}
+
+/// What is legal in a model but hardly what its author means.
+pub(crate) fn pitfalls(program: &Program, graphs: &[Graph]) -> Vec<Diagnostic> {
+    let observed = !program.properties.is_empty()
+        || program.proctypes.iter().any(|proctype| proctype.kind == ProcessKind::Never)
+        || graphs.iter().any(|graph| graph.has_mark(|marks| marks.progress));
+    let counted = program.uses.running.filter(|_| observed).map(|span| {
+        let message = "as in Spin's verifier, `_nr_pr` is one higher in `never`, `ltl:NAME` and `non-progress`, where it counts the claim";
+        Diagnostic::warning(span, message)
+    });
+    let nowhere = program.watched.iter().filter(|(proctype, label)| {
+        graphs[proctype.0].labels.iter().all(|(known, _)| *known != label.text)
+    });
+    let nowhere = nowhere.map(|(_, label)| {
+        let help =
+            "the label is unreachable, or it begins an option and belongs before the `if` or `do`";
+        Diagnostic::warning(label.span, format!("no process is ever at `{}`", label.text))
+            .with_help(help.to_owned())
+    });
+    counted.into_iter().chain(nowhere).collect()
 }
 
 fn size(network: &Network) -> (usize, usize) {
@@ -90,7 +111,11 @@ impl Frontend for Promela {
             _ => match query.text.as_str() {
                 "assertions" => plain(Query::Assertions),
                 "end-states" => plain(Query::Invariant(self.valid_ends.clone())),
-                "non-progress" => plain(Query::Progress(Predicate::Data(self.progress.clone()))),
+                "non-progress" => {
+                    self.rebuilt(&self.source.program, Observer::Implied, |builder| {
+                        Ok(Query::Progress(Predicate::Data(builder.marked(|it| it.progress))))
+                    })
+                }
                 "never" => match self.claims().next() {
                     Some((claim, _)) => self.claim(claim),
                     None => self.accept_labels(span).and_then(plain),
@@ -117,26 +142,31 @@ impl Promela {
         claims.map(|(id, claim)| (id, claim.name.text.as_str()))
     }
 
-    /// Builds the network again, with `claim` in it, and has `ask` make the query.
+    /// Builds the network again, for `observer`, and has `ask` make the query.
     fn rebuilt(
         &self,
         program: &Program,
-        claim: Option<ProctypeId>,
+        observer: Observer,
         ask: impl FnOnce(&mut Builder) -> Result<Query, Vec<Diagnostic>>,
     ) -> Checked {
-        let mut builder = Builder::new(program, &self.source.graphs, &self.roster, claim)
+        let mut builder = Builder::new(program, &self.source.graphs, &self.roster, observer)
             .map_err(|error| vec![error])?;
         let query = ask(&mut builder)?;
         if !builder.refusals.is_empty() {
             return Err(builder.refusals);
         }
         // Whatever a formula needs beyond the model's own network comes with a slot or a message.
-        let differs = claim.is_some() || size(&builder.network) != self.size;
+        let differs = size(&builder.network) != self.size
+            || match observer {
+                Observer::None => false,
+                Observer::Implied => program.uses.running.is_some(),
+                Observer::Claim(_) => true,
+            };
         Ok(Check { network: differs.then_some(builder.network), query })
     }
 
     fn claim(&self, claim: ProctypeId) -> Checked {
-        self.rebuilt(&self.source.program, Some(claim), |builder| {
+        self.rebuilt(&self.source.program, Observer::Claim(claim), |builder| {
             let reached = Predicate::Data(builder.claim_ended());
             Ok(Query::Never { reached, repeated: Predicate::Data(builder.marked(|it| it.accept)) })
         })
@@ -151,7 +181,9 @@ impl Promela {
     fn property(&self, name: &str, span: Span) -> Checked {
         let program = &self.source.program;
         match program.properties.iter().find(|property| property.name == name) {
-            Some(property) => self.formula(program, &property.formula, property.span),
+            Some(property) => {
+                self.formula(program, Observer::Implied, &property.formula, property.span)
+            }
             None => {
                 let known = program.properties.iter().map(|it| it.name.as_str()).collect();
                 Err(unknown("`ltl` formula", name, known, span))
@@ -159,8 +191,14 @@ impl Promela {
         }
     }
 
-    fn formula(&self, program: &Program, formula: &Formula, span: Span) -> Checked {
-        self.rebuilt(program, None, |builder| ltl(builder.formula(formula), span))
+    fn formula(
+        &self,
+        program: &Program,
+        observer: Observer,
+        formula: &Formula,
+        span: Span,
+    ) -> Checked {
+        self.rebuilt(program, observer, |builder| ltl(builder.formula(formula), span))
     }
 
     /// `ltl { .. }` in Promela's own syntax. What fails as that may be a common query, unless it
@@ -170,7 +208,9 @@ impl Promela {
             Ok((resolve::query(&self.source.program, &written.formula)?, written.span))
         });
         match read {
-            Ok(((program, formula), span)) => Some(self.formula(&program, &formula, span)),
+            Ok(((program, formula), span)) => {
+                Some(self.formula(&program, Observer::None, &formula, span))
+            }
             Err(errors) => query.text.contains('@').then_some(Err(errors)),
         }
     }

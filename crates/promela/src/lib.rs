@@ -46,7 +46,7 @@ pub fn load(
         .filter_map(|(name, value)| Some((name.text.clone(), resolve::number(value)?)))
         .collect();
     let roster = Roster::new(&program, &graphs);
-    let diagnostics = with_earlier(warnings);
+    let diagnostics = with_earlier([warnings, checks::pitfalls(&program, &graphs)].concat());
     checks::model(
         Arc::new(checks::Source { parsed, program, graphs, diagnostics, constants }),
         roster,

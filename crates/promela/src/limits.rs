@@ -23,3 +23,6 @@ pub(crate) const FIELDS: u32 = 4_096;
 
 /// Transitions of all processes.
 pub(crate) const TRANSITIONS: usize = 2_000_000;
+
+/// Levels of polls, functions of channels and remote variables within each other's operands.
+pub(crate) const INQUIRY_DEPTH: u32 = 3;

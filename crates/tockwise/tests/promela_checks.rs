@@ -54,6 +54,22 @@ fn a_rendezvous_and_a_run_are_one_step_to_a_claim() {
 }
 
 #[test]
+fn nr_pr_counts_the_claim_of_a_check_by_name() {
+    let model = "byte x; init { x = _nr_pr } ltl p { <> (x == 2) } never { x == 0; x == 2 }";
+    holds(model, "ltl:p");
+    fails(model, "never");
+    holds(model, "ltl { <> (x == 1) }");
+    assert!(load(model).diagnostics()[0].message.contains("counts the claim"));
+}
+
+#[test]
+fn a_reference_to_a_label_that_names_no_state_gets_a_warning() {
+    let model = "bit x; active proctype P() { do :: l: x++ od } ltl p { [] !P@l }";
+    holds(model, "ltl:p");
+    assert!(load(model).diagnostics()[0].message.contains("ever at `l`"));
+}
+
+#[test]
 fn a_claim_is_chosen_by_name() {
     let model = format!("{ONCE} never one {{ x == 1 }} never zero {{ x == 0 }}");
     holds(&model, "never");
@@ -197,6 +213,7 @@ fn a_static_error_is_reported_at_its_place() {
         ("active [200] proctype P() { int a[9000]; skip }", "a", "more than 1000000 values"),
         ("chan c[5000] = [0] of { bit }; init { skip }", "c", "more than 4095 channels"),
         ("active [256] proctype P() { skip }", "256", "at most 255"),
+        ("chan c[1]; init { len(c[len(c[len(c[len(c[0])])])]) }", "len(c[0])", "3 levels deep"),
         ("clock x; init { x > 1 }", "x", "is a clock"),
         ("clock x; init { when{x != 1} skip }", "x != 1", "a clock constraint is"),
         ("clock x, y; init { when{x + y < 1} skip }", "x + y < 1", "a clock constraint is"),

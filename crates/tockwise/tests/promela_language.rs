@@ -379,6 +379,13 @@ fn else_waits_for_a_rendezvous_send_but_not_for_a_receive() {
 }
 
 #[test]
+fn a_nested_else_waits_for_a_rendezvous_send_but_not_for_later_options() {
+    let sender = "chan c = [0] of { bit }; byte x; active proctype P() { if :: if :: c!1 :: else -> assert(false) fi :: x++ fi }";
+    asserts(sender);
+    holds(&format!("{sender} active proctype Q() {{ c?1 }}"), "assertions");
+}
+
+#[test]
 fn channels_are_values() {
     safe(
         "chan requests = [1] of { chan }; chan spare = [0] of { byte };

@@ -83,6 +83,13 @@ fn else_is_taken_at_the_times_when_nothing_else_can_be() {
 }
 
 #[test]
+fn a_nested_else_gives_way_to_earlier_options_only() {
+    let model = "clock x, y; byte v; init { if :: if :: when{x >= 1} v = 1 :: reset{y} else -> v = 2 fi :: v = 3 fi }";
+    holds(model, "E<> v == 2");
+    holds(model, "A[] v == 2 imply x - y < 1");
+}
+
+#[test]
 fn timeout_waits_for_what_a_delay_would_enable() {
     holds(
         "clock x; bit v; active proctype P() { when{x > 9} v = 1 } active proctype Q() { timeout; assert(v) }",

@@ -75,12 +75,8 @@ impl Builder<'_> {
             if exists {
                 self.aliases.add(Cell::Slot(slot), &self.exactly(self.network.slots[slot].initial));
             }
-            if unset
-                && !variable
-                    .initial
-                    .iter()
-                    .any(|it| (it.offset..it.offset + it.len).contains(&offset))
-            {
+            let next = variable.initial.partition_point(|it| it.offset + it.len <= offset);
+            if unset && variable.initial.get(next).is_none_or(|it| it.offset > offset) {
                 self.aliases.add(Cell::Slot(slot), &Numbers::from([0]));
             }
         }

@@ -54,6 +54,7 @@ pub(super) fn instances(
             spawned: is_run && (!initial || mortal && pid > 0),
             mortal,
             priority: None,
+            fixed_priority: 1,
         }
     });
     let claim = claim.map(|proctype| Instance {
@@ -64,6 +65,7 @@ pub(super) fn instances(
         spawned: false,
         mortal: false,
         priority: None,
+        fixed_priority: 1,
     });
     processes.chain(claim).collect()
 }

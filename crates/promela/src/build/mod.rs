@@ -37,6 +37,15 @@ use crate::flow::Graph;
 use crate::program::{Formula, ProctypeId, Program, VariableId};
 use crate::roster::Roster;
 
+/// What runs beside the processes when Spin makes a check. Its verifier counts that in `_nr_pr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Observer {
+    None,
+    /// A claim that Spin would write, and that the network has no need of.
+    Implied,
+    Claim(ProctypeId),
+}
+
 /// One process of the network, at the same index.
 #[derive(Clone, Debug)]
 struct Instance {
@@ -52,6 +61,8 @@ struct Instance {
     mortal: bool,
     /// Where its priority is kept, unless that never varies.
     priority: Option<SlotId>,
+    /// Its priority if that never varies.
+    fixed_priority: i32,
 }
 
 /// Who evaluates a term, and when.
@@ -68,6 +79,7 @@ pub(crate) struct Builder<'a> {
     program: &'a Program,
     graphs: &'a [Graph],
     roster: &'a Roster,
+    observer: Observer,
     pub network: Network,
     /// What is not supported.
     pub refusals: Vec<Diagnostic>,
@@ -97,19 +109,21 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    /// Builds the network, in which `claim` is a process if there is one.
+    /// Builds the network.
     pub fn new(
         program: &'a Program,
         graphs: &'a [Graph],
         roster: &'a Roster,
-        claim: Option<ProctypeId>,
+        observer: Observer,
     ) -> Result<Self, Diagnostic> {
+        let claim = if let Observer::Claim(claim) = observer { Some(claim) } else { None };
         let sites =
             |(id, _): (ProctypeId, _)| Sites::new(program, id, &graphs[id.0], claim.is_some());
         let mut builder = Self {
             program,
             graphs,
             roster,
+            observer,
             network: Network::default(),
             refusals: Vec::new(),
             instances: lifecycle::instances(program, graphs, roster, claim),

@@ -29,7 +29,9 @@ impl Builder<'_> {
         for instance in (0..self.instances.len()).filter(|_| self.program.uses.priorities.is_some())
         {
             let about = &self.instances[instance];
-            if about.pid.is_some() && self.fixed_priority(about.proctype).is_none() {
+            if let Some(fixed) = self.fixed_priority(about.proctype) {
+                self.instances[instance].fixed_priority = fixed;
+            } else if about.pid.is_some() {
                 let initial = if about.initial { self.program[about.proctype].priority } else { 0 };
                 let slot = self.add_counter(
                     "_priority",
@@ -60,7 +62,7 @@ impl Builder<'_> {
         let about = &self.instances[instance];
         match about.priority {
             Some(slot) => self.load(Place::fixed(slot)),
-            None => Expr::Const(self.fixed_priority(about.proctype).unwrap_or(1)),
+            None => Expr::Const(about.fixed_priority),
         }
     }
 

@@ -86,7 +86,11 @@ impl Builder<'_> {
         let mut guard = if node.in_d_step { Vec::new() } else { self.permission() };
         guard.extend(self.precedence(node, transition));
         let check = self.determinism(node, index);
-        let last = self.last.zip(self.pid()).map(|(last, pid)| code::set(last, number(pid)));
+        let last = self
+            .last
+            .filter(|_| !transition.step.text.is_empty())
+            .zip(self.pid())
+            .map(|(last, pid)| code::set(last, number(pid)));
         let mut ways = self.ways(&transition.step);
         for way in &mut ways {
             way.guard.splice(0..0, guard.iter().cloned());
@@ -108,8 +112,9 @@ impl Builder<'_> {
         let (rivals, span) = (&node.transitions[transition.rivals.clone()], transition.step.span);
         for rival in rivals {
             let offers = self.first_ways(&rival.step).iter().any(|way| is_offer(rival, way));
-            if offers && !rival.in_d_step || rival.step.tests_clocks() {
-                self.refuse(span, "a choice that is nested in another, and whose `else` or `d_step` waits for a clock or a rendezvous,");
+            let bounded = !self.graph(self.current()).nodes[rival.target].invariant.is_empty();
+            if offers && !rival.in_d_step || bounded || rival.step.tests_clocks() {
+                self.refuse(span, "an option of a nested choice that both waits itself and gives way to a clock constraint or a rendezvous");
             }
         }
         let taken = any(rivals.iter().map(|rival| self.executable(&rival.step)));

@@ -1,6 +1,6 @@
 //! What one process can tell of the others: where they are, and what their variables hold.
 
-use tockwise_ir::{Expr, Id, Predicate, ProcessId};
+use tockwise_ir::{Expr, Id, Predicate, ProcessId, Span};
 
 use super::Builder;
 use super::code::{self, FALSE, TRUE, all, any, equal, not, number};
@@ -59,7 +59,14 @@ impl Builder<'_> {
 
     /// Each process that `pid` can mean, with the test of whether it does, should it be alive.
     pub(super) fn by_pid(&mut self, pid: &Term) -> Vec<(usize, Expr)> {
-        let wanted = self.term(pid);
+        let mut wanted = self.term(pid);
+        // Each test repeats the expression, so one that may be large is written once.
+        if !matches!(&wanted, Expr::Const(_))
+            && !matches!(&wanted, Expr::Load(place) if place.indices.is_empty())
+        {
+            let (function, _) = self.add_valued_function("pid".to_owned(), Vec::new(), wanted);
+            wanted = super::call(function, [], Span::default());
+        }
         let pids =
             self.instances.iter().enumerate().filter_map(|(index, it)| Some((index, it.pid?)));
         let tests = pids.map(|(index, pid)| (index, equal(wanted.clone(), number(pid))));

@@ -131,8 +131,8 @@ impl Builder<'_> {
             let test = self.remote_label(&Remote { proctype: id, pid: None }, &label.name.text);
             scope.add_proposition(&format!("{name}.{}", label.name.text), test);
         }
-        let mut all =
-            vec![Arc::new(Members::named(format!("{name}(1)"), absent)); limits::PROCESSES];
+        let absent = Arc::new(Members::named(format!("{name}(1)"), absent));
+        let mut all = vec![absent; limits::PROCESSES];
         pids.into_iter().zip(members).for_each(|(pid, members)| all[pid] = members);
         scope.set(name, family(indices(limits::PROCESSES as u32), all));
     }

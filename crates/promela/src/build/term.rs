@@ -1,9 +1,9 @@
 //! Expressions, as one process evaluates them.
 
-use tockwise_ir::{ClockConstraint, Conjunct, Expr, Id, Place, SlotId, Storage, Test};
+use tockwise_ir::{BinaryOp, ClockConstraint, Conjunct, Expr, Id, Place, SlotId, Storage, Test};
 
-use super::Builder;
 use super::code::{self, FALSE, element, indices, number};
+use super::{Builder, Observer};
 use crate::program::{self, Access, Condition, Term, VariableId};
 
 impl Builder<'_> {
@@ -15,7 +15,9 @@ impl Builder<'_> {
                 self.load(place)
             }
             Term::Pid => number(self.pid().unwrap_or(0)),
-            Term::Running => self.running(),
+            Term::Running if self.observer == Observer::None => self.running(),
+            Term::Running => code::apply(BinaryOp::Add, self.running(), Expr::Const(1)),
+            Term::Started => self.running(),
             Term::Last => self.last.map_or(FALSE, |last| self.load(Place::fixed(last))),
             Term::Timeout(span) => {
                 if self.pid().is_none() && self.context.starting.is_none() {

@@ -35,7 +35,7 @@ pub(crate) struct Node {
     pub in_d_step: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Transition {
     pub step: Arc<Step>,
     pub target: usize,
@@ -65,6 +65,9 @@ impl Graph {
             nodes.push(walk.node(point)?);
         }
         walk.spread_marks(&mut nodes)?;
+        for at in 0..nodes.len() {
+            separate_elses(&mut nodes, at, program.has_rendezvous());
+        }
         Ok(Self { nodes, entry, labels: walk.labels()? })
     }
 
@@ -76,6 +79,41 @@ impl Graph {
 
     pub fn has_mark(&self, mark: fn(Marks) -> bool) -> bool {
         self.nodes.iter().any(|node| mark(node.marks))
+    }
+}
+
+/// No guard can say that a rival with a partner or a clock constraint is not executable. So such an
+/// `else` becomes a hidden step to a node of its own, where it ranks below copies of its rivals.
+fn separate_elses(nodes: &mut Vec<Node>, at: usize, rendezvous: bool) {
+    for index in 0..nodes[at].transitions.len() {
+        let Node { name, span, transitions, .. } = &nodes[at];
+        let own = transitions[index].clone();
+        let mut rivals = transitions[own.rivals.clone()].to_vec();
+        let is_bounded = |it: &Transition| !nodes[it.target].invariant.is_empty();
+        let is_opaque = |rival: &Transition| {
+            rival.step.tests_clocks()
+                || is_bounded(rival)
+                || rendezvous && matches!(rival.step.action, Action::Send { .. })
+        };
+        let plain = rivals.iter().all(|rival| rival.rivals.is_empty());
+        if !own.step.never_blocks() || is_bounded(&own) || !plain || !rivals.iter().any(is_opaque) {
+            continue;
+        }
+        rivals.push(Transition { rank: own.rank - 1, ..own.clone() });
+        rivals.iter_mut().for_each(|transition| transition.rivals = 0..0);
+        let (name, span, marks) = (name.clone(), *span, Marks::default());
+        nodes.push(Node {
+            name,
+            span,
+            marks,
+            transitions: rivals,
+            invariant: Vec::new(),
+            in_d_step: false,
+        });
+        let step = Arc::new(Step::new(Action::Else, "", own.step.span));
+        let target = nodes.len() - 1;
+        nodes[at].transitions[index] =
+            Transition { step, target, keeps_control: true, rivals: 0..0, ..own };
     }
 }
 

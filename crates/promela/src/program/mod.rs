@@ -62,6 +62,8 @@ pub(crate) struct MtypeSet {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Uses {
     pub last: bool,
+    /// The first mention of `_nr_pr`.
+    pub running: Option<Span>,
     /// The first mention of a priority.
     pub priorities: Option<Span>,
     pub set_priority: bool,

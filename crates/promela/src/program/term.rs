@@ -11,8 +11,10 @@ pub(crate) enum Term {
     Const(i32),
     Load(Access),
     Pid,
-    /// `_nr_pr`, which is also the value of a `run`.
+    /// `_nr_pr`
     Running,
+    /// The value of a `run`.
+    Started,
     Last,
     Timeout(Span),
     NonProgress,

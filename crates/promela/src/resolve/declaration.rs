@@ -183,9 +183,12 @@ impl Resolver<'_> {
             shape = Shape::Array(Box::new(shape), length as u32);
             within_limit(shape.size(), written.span)?;
         }
+        let initial = self.initial(&shape, written)?;
+        self.initials += initial.len();
+        within_limit(self.initials as u32, written.span)?;
         Ok(Variable {
             name: written.name.text.clone(),
-            initial: self.initial(&shape, written)?,
+            initial,
             shape,
             hidden: declaration.visibility == Some(Visibility::Hidden),
             written: false,

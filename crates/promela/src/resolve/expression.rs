@@ -5,6 +5,7 @@ use tockwise_query::did_you_mean;
 
 use super::{Resolved, Resolver, RunState, error};
 use crate::ast::{Binary, Expr, ExprKind, Name, Reference, Selector, Unary};
+use crate::limits;
 use crate::program::{
     Access, Meaning, ProctypeId, Remote, Run, Scalar, Shape, Subscript, Term, VariableId,
 };
@@ -13,6 +14,27 @@ const TEMPORAL: &str = "a temporal operator cannot stand inside an expression";
 
 impl Resolver<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Resolved<Term> {
+        // These repeat their operands for each channel or process that they can mean.
+        let inquiry = u32::from(matches!(
+            expr.kind,
+            ExprKind::Probe(..) | ExprKind::Poll(_) | ExprKind::RemoteVariable(..)
+        ));
+        if self.inquiries + inquiry > limits::INQUIRY_DEPTH {
+            let depth = limits::INQUIRY_DEPTH;
+            return error(
+                expr.span,
+                format!(
+                    "questions about channels and remote variables can be at most {depth} levels deep"
+                ),
+            );
+        }
+        self.inquiries += inquiry;
+        let term = self.any_term(expr);
+        self.inquiries -= inquiry;
+        term
+    }
+
+    fn any_term(&mut self, expr: &Expr) -> Resolved<Term> {
         let span = expr.span;
         Ok(match &expr.kind {
             ExprKind::Number(value) => Term::Const(*value),
@@ -128,7 +150,7 @@ impl Resolver<'_> {
             );
         }
         self.run = RunState::Found(Run { proctype, arguments, priority: self.priority(priority)? });
-        Ok(Term::Running)
+        Ok(Term::Started)
     }
 
     fn proctype_named(&self, name: &Name) -> Resolved<ProctypeId> {
@@ -182,7 +204,10 @@ impl Resolver<'_> {
                 self.program.uses.priorities.get_or_insert(name.span);
                 Term::Priority(Box::new(Term::Pid))
             }
-            "_nr_pr" => Term::Running,
+            "_nr_pr" => {
+                self.program.uses.running.get_or_insert(name.span);
+                Term::Running
+            }
             "_last" => {
                 self.program.uses.last = true;
                 Term::Last

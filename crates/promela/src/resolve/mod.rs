@@ -82,6 +82,10 @@ struct Resolver<'a> {
     blocks: Vec<Block>,
     body: Option<Body>,
     run: RunState,
+    /// How many polls and their like are around the present expression.
+    inquiries: u32,
+    /// How many first values have been written out, in all variables and fields.
+    initials: usize,
 }
 
 struct Block {
@@ -108,7 +112,17 @@ enum RunState {
 impl<'a> Resolver<'a> {
     fn new(program: Program, sources: &'a Sources) -> Self {
         let (typedefs, diagnostics, blocks, body) = Default::default();
-        Self { sources, program, typedefs, diagnostics, blocks, body, run: RunState::Forbidden }
+        Self {
+            sources,
+            program,
+            typedefs,
+            diagnostics,
+            blocks,
+            body,
+            run: RunState::Forbidden,
+            inquiries: 0,
+            initials: 0,
+        }
     }
 
     fn finish(mut self) -> Result<(Program, Vec<Diagnostic>), Vec<Diagnostic>> {
