@@ -10,10 +10,14 @@ use tockwise::{Answer, Format, Model, Monitor, Run, Runs, Settings, Verdict};
 
 const FAIR: Runs = Runs { fair: true, non_zeno: false };
 
-/// The answers without reductions and with them. A text with a `proctype` is Promela, any other XTA.
+/// The answers without reductions and with them.
 #[track_caller]
 fn answers(text: &str, query: &str, runs: Runs) -> [Answer<Run>; 2] {
-    let format = if text.contains("proctype") { Format::Promela } else { Format::UppaalText };
+    let format = match text {
+        _ if text.contains("proctype") => Format::Promela,
+        _ if text.starts_with("system:") => Format::TChecker,
+        _ => Format::UppaalText,
+    };
     let mut model =
         Model::parse("model", text, format, &[]).unwrap_or_else(|it| panic!("{text}\n{it}"));
     let queries = model.queries([query]).unwrap();

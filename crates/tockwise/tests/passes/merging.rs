@@ -135,6 +135,37 @@ fn a_process_may_be_late_for_a_broadcast() {
     decides(&pair("broadcast chan go;", p, q), "E<> Q.r && h == 0", true);
 }
 
+/// As [`pair`] in TChecker's format, where `Q` moves once `g` is set, and takes `P` along if it can.
+fn with_optional_partner(step: &str, more: &str) -> String {
+    format!(
+        "system:s\nevent:tau\nevent:go\nint:1:0:1:0:g\nint:1:0:1:0:h\nint:1:0:1:0:l
+        process:P\nlocation:P:a{{initial:}}\nlocation:P:b\nlocation:P:c
+        edge:P:a:b:tau{{do: g = 1}}\nedge:P:b:c:tau{{do: {step}}}\n{more}
+        process:Q\nlocation:Q:q{{initial:}}\nlocation:Q:r{{labels: done}}
+        edge:Q:q:r:go{{provided: g == 1}}\nsync:Q@go:P@go?\n"
+    )
+}
+
+#[test]
+fn a_process_may_be_late_for_an_optional_part() {
+    let model = with_optional_partner("l = 1", "edge:P:c:c:go{do: h = 1}");
+    decides(&model, "E<> done && h == 0", true);
+}
+
+#[test]
+fn a_step_that_an_overflow_disables_does_not_stop_the_others() {
+    decides(&with_optional_partner("l = l + 2", ""), "E<> done", true);
+}
+
+#[test]
+fn a_committed_bystander_moves_before_a_local_step() {
+    let model = "int[0,1] g;
+        process P() { state a, b, c; commit a; init a; trans a -> b { assign g = 1; }, b -> c { }; }
+        process Q() { state q, r; commit q; init q; trans q -> r { }; }
+        system P, Q;";
+    decides(model, "E<> g == 1 && Q.q", true);
+}
+
 #[test]
 fn a_process_may_be_late_for_a_committed_partner() {
     let p = ["b, c", "b -> c { }, c -> c { sync go?; }"];
