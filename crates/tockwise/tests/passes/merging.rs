@@ -86,6 +86,22 @@ fn another_process_sees_a_label() {
 }
 
 #[test]
+fn a_test_of_a_label_is_a_step_of_its_own() {
+    let model = "byte g;
+        active proctype P() { byte l; g = 1; l = Q@there; assert(l == 0) }
+        active proctype Q() { g == 1; there: g == 9 }";
+    decides(model, "assertions", false);
+}
+
+#[test]
+fn a_timeout_waits_for_the_others() {
+    let model = "byte g;
+        active proctype P() { g = 1; timeout; assert(g == 2) }
+        active proctype Q() { g == 1; g = 2 }";
+    decides(model, "assertions", true);
+}
+
+#[test]
 fn a_step_that_can_be_blocked_does_not_stop_the_others() {
     decides(&watched("", ["b, c", "b -> c { guard l == 1; }"], "g == 1"), "E<> done", true);
 }

@@ -97,5 +97,7 @@ fn a_lasso_closes_on_the_model_as_written() {
         }
         system P;";
     decides(&model.replace("clock x;", ""), "E[]<> g == 1", true);
-    decides(&model.replace("guard l", "guard x < 1 && l"), "E[]<> g == 1", true);
+    // Here each round has to be quicker than the last.
+    let hurried = model.replace("clock x", "clock x, y").replace("g = 1", "g = 1, y = 0");
+    decides(&hurried.replace("guard l", "guard x < 1 && y > 0 && l"), "E[]<> g == 1", true);
 }
