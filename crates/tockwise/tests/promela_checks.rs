@@ -190,7 +190,7 @@ fn a_static_error_is_reported_at_its_place() {
     let cases = [
         ("byte count; init { cuont++ }", "cuont", "is not declared"),
         ("byte a; bit a; init { skip }", "a", "already declared"),
-        ("byte a[2]; init { a = 1 }", "a", "needs an index"),
+        ("clock a[2]; init { reset{a} skip }", "a", "needs an index"),
         ("byte a; init { a[0] = 1 }", "a", "is not an array"),
         ("byte a; init { a!1 }", "a", "is not a channel"),
         ("typedef T { bit f }; T t; init { t.g = 1 }", "g", "has no field"),

@@ -43,6 +43,11 @@ fn an_array_of_bits_holds_bytes() {
 }
 
 #[test]
+fn an_array_without_an_index_is_its_first_element() {
+    safe("byte a[2]; init { a = 3; assert(a[0] == 3 && a[1] == 0) }");
+}
+
+#[test]
 fn arithmetic_is_that_of_c() {
     safe(
         "int a = -7;

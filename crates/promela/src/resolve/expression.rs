@@ -180,7 +180,7 @@ impl Resolver<'_> {
             return Err(Diagnostic::error(name.span, message).with_help(help));
         };
         let (access, shape) = self.path(variable, reference)?;
-        integer(&shape, reference)?;
+        self.integer(&shape, reference)?;
         Ok(Term::RemoteVariable(remote, access))
     }
 
@@ -246,7 +246,8 @@ impl Resolver<'_> {
         let mut shape = self.program[variable].shape.clone();
         for (position, Selector { name, index }) in reference.path.iter().enumerate() {
             if position > 0 {
-                let (offset, field) = field(&shape, &reference.path[position - 1].name, name)?;
+                let owner = &reference.path[position - 1].name;
+                let (offset, field) = field(self.first_element(&shape, owner), owner, name)?;
                 access.offset += offset;
                 shape = field;
             }
@@ -264,7 +265,26 @@ impl Resolver<'_> {
     /// The one integer that `reference` names.
     pub(super) fn scalar(&mut self, reference: &Reference) -> Resolved<(Access, Scalar)> {
         let (access, shape) = self.part(reference)?;
-        Ok((access, integer(&shape, reference)?))
+        Ok((access, self.integer(&shape, reference)?))
+    }
+
+    fn integer(&mut self, shape: &Shape, reference: &Reference) -> Resolved<Scalar> {
+        let name = &reference.path[reference.path.len() - 1].name;
+        let fault = match self.first_element(shape, name) {
+            Shape::Scalar(scalar) => return Ok(*scalar),
+            Shape::Clock => "is a clock, which only `when`, `within` and `reset` can use",
+            _ => "is a record: name one of its fields",
+        };
+        error(reference.span, format!("`{}` {fault}", name.text))
+    }
+
+    /// Spin complains of an array without an index, but goes on with its first element.
+    fn first_element<'s>(&mut self, shape: &'s Shape, name: &Name) -> &'s Shape {
+        if matches!(shape, Shape::Array(..)) {
+            let message = format!("`{0}` has no index, so it means `{0}[0]`", name.text);
+            self.diagnostics.push(Diagnostic::warning(name.span, message));
+        }
+        shape.element()
     }
 
     /// The one integer that a statement stores into.
@@ -286,10 +306,8 @@ fn unary(op: Unary, operand: Term, span: Span) -> Resolved<Term> {
 
 /// The offset and the shape of `owner.name`.
 fn field(shape: &Shape, owner: &Name, name: &Name) -> Resolved<(u32, Shape)> {
-    let record = match shape {
-        Shape::Record(record) => record,
-        Shape::Array(..) => return error(owner.span, format!("`{}` needs an index", owner.text)),
-        _ => return error(owner.span, format!("`{}` is not a record", owner.text)),
+    let Shape::Record(record) = shape else {
+        return error(owner.span, format!("`{}` is not a record", owner.text));
     };
     let found = record.fields.iter().find(|(_, field)| field.name == name.text);
     found.map(|(offset, field)| (*offset, field.shape.clone())).ok_or_else(|| {
@@ -301,14 +319,4 @@ fn field(shape: &Shape, owner: &Name, name: &Name) -> Resolved<(u32, Shape)> {
 
 pub(super) fn last_name(reference: &Reference) -> &str {
     reference.path.last().map_or("", |selector| &selector.name.text)
-}
-
-fn integer(shape: &Shape, reference: &Reference) -> Resolved<Scalar> {
-    let fault = match shape {
-        Shape::Scalar(scalar) => return Ok(*scalar),
-        Shape::Array(..) => "needs an index",
-        Shape::Record(_) => "is a record: name one of its fields",
-        Shape::Clock => "is a clock, which only `when`, `within` and `reset` can use",
-    };
-    error(reference.span, format!("`{}` {fault}", last_name(reference)))
 }
