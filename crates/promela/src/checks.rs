@@ -75,7 +75,13 @@ pub(crate) fn pitfalls(program: &Program, graphs: &[Graph]) -> Vec<Diagnostic> {
         Diagnostic::warning(label.span, format!("no process is ever at `{}`", label.text))
             .with_help(help.to_owned())
     });
-    counted.into_iter().chain(nowhere).collect()
+    let idle = program.proctypes.iter().all(|proctype| proctype.active == 0).then(|| {
+        Diagnostic::warning(
+            None,
+            "nothing runs, since the model has no `init` and no `active` proctype",
+        )
+    });
+    counted.into_iter().chain(nowhere).chain(idle).collect()
 }
 
 fn size(network: &Network) -> (usize, usize) {

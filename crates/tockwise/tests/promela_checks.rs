@@ -70,6 +70,13 @@ fn a_reference_to_a_label_that_names_no_state_gets_a_warning() {
 }
 
 #[test]
+fn a_model_in_which_nothing_runs_gets_a_warning() {
+    assert!(
+        load("proctype P() { assert(false) }").diagnostics()[0].message.contains("nothing runs")
+    );
+}
+
+#[test]
 fn a_claim_is_chosen_by_name() {
     let model = format!("{ONCE} never one {{ x == 1 }} never zero {{ x == 0 }}");
     holds(&model, "never");
