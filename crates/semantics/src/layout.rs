@@ -34,8 +34,7 @@ impl Layout {
         let grouped =
             network.clocks.is_empty() && registers.iter().map(|&r| bits(r)).sum::<u32>() > 96;
         if grouped {
-            let owners = owners(network);
-            registers.sort_by_key(|&register| owners[register]);
+            group_by_process(&mut registers, bits, network);
         } else {
             registers.sort_unstable_by_key(|&register| std::cmp::Reverse(bits(register)));
         }
@@ -94,6 +93,21 @@ impl Layout {
             }
         }
     }
+}
+
+/// Puts the registers of each process together, with an equal share of those that have no owner.
+/// Then each half of a key knows about half of the processes, and has far fewer values than the whole.
+fn group_by_process(registers: &mut [usize], bits: impl Fn(usize) -> u32, network: &Network) {
+    let owners = owners(network);
+    let shared = || registers.iter().copied().filter(|&register| owners[register].is_none());
+    let total: usize = shared().map(|register| bits(register) as usize).sum();
+    let mut groups: Vec<usize> = owners.iter().map(|owner| owner.map_or(0, Id::index)).collect();
+    let mut before = 0;
+    for register in shared() {
+        groups[register] = before * network.processes.len() / total;
+        before += bits(register) as usize;
+    }
+    registers.sort_by_key(|&register| groups[register]);
 }
 
 /// The process that each slot, and then each location register, belongs to.

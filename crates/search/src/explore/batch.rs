@@ -127,6 +127,7 @@ pub(crate) fn hash_key(key: &[u32]) -> u64 {
         [a] => hasher.write_u32(a),
         [a, b] => hasher.write_u64(join(a, b)),
         [a, b, c] => hasher.write_u128(u128::from(c) << 64 | u128::from(join(a, b))),
+        [a, b, c, d] => hasher.write_u128(u128::from(join(c, d)) << 64 | u128::from(join(a, b))),
         _ => hasher.write(bytemuck::cast_slice(key)),
     }
     hasher.finish()

@@ -1,43 +1,53 @@
-//! Folds a long key into two words, by numbering pairs of words, then pairs of those, and so on.
+//! Folds a long key into two words, by numbering groups of words, then groups of those, and so on.
 //!
-//! States are mostly new combinations of old parts, so the pairs take little room beside the roots.
-//! A successor differs from its source in a few words, and only the pairs above those are looked up.
-//! After Laarman, van de Pol and Weber, "Parallel recursive state compression for free".
+//! States are mostly new combinations of old parts, so the groups take little room beside the roots.
+//! A successor differs from its source in a few words, and only the groups above those are looked up.
+//! After Laarman, van de Pol and Weber, "Parallel recursive state compression for free", but with
+//! groups of four, which halves the look-ups.
 //!
-//! Threads read the pairs without a lock, each through its own handle on a table. A full table is
-//! replaced and never written again, so a thread that misses a pair looks for a newer table.
+//! Each node of the tree has its own table, so the many small ones stay in the cache. Threads read
+//! without a lock, each through its own handles on the tables. A full table is replaced and never
+//! written again, so a thread that misses a group looks for a newer table.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use super::batch::hash_key;
 use crate::halt::Halt;
 use crate::resources::Holding;
 
 /// Keys of up to this many words are stored as they are.
 const SHORT: usize = 3;
 
-/// The pairs that all threads share, and the tree in which they stand.
+type Group = [u32; 4];
+
+/// The groups that all threads share, and the tree in which they stand.
+///
+/// The *parts* of a key are its words, then a word that is always 0, then the number of each node.
 #[derive(Debug)]
 pub(crate) struct Folding {
     key_words: usize,
-    /// The two parts of each pair, lower pairs first. The parts are the words, and then the pairs.
-    tree: Vec<[usize; 2]>,
-    root: [usize; 2],
-    newest: Mutex<(Arc<Pairs>, u32)>,
+    /// The parts that make up each node, lower nodes first.
+    tree: Vec<[u32; 4]>,
+    root: [u32; 2],
+    /// For each node, its newest table and how many groups that has.
+    newest: Vec<Mutex<(Arc<Groups>, u32)>>,
 }
 
 #[derive(Debug)]
-struct Pairs {
-    by_number: Box<[AtomicU64]>,
-    /// Open addressing. A bucket holds the number of a pair plus 1, or 0.
+struct Groups {
+    by_number: Box<[[AtomicU64; 2]]>,
+    /// Open addressing. A bucket holds the number of a group plus 1, or 0.
     buckets: Box<[AtomicU32]>,
 }
 
-impl Pairs {
+impl Groups {
     fn new(capacity: usize) -> Self {
+        // A small table has room to spare, so that a first probe mostly settles it.
+        let buckets = (8 * capacity).min(1 << 14).max(2 * capacity);
         Self {
-            by_number: (0..capacity).map(|_| AtomicU64::new(0)).collect(),
-            buckets: (0..2 * capacity).map(|_| AtomicU32::new(0)).collect(),
+            by_number: (0..capacity).map(|_| Default::default()).collect(),
+            buckets: (0..buckets).map(|_| AtomicU32::new(0)).collect(),
         }
     }
 
@@ -45,14 +55,17 @@ impl Pairs {
         size_of_val(&*self.by_number) + size_of_val(&*self.buckets)
     }
 
-    /// The number of `pair`, or else a free bucket.
     #[inline(always)]
-    fn find(&self, pair: u64) -> Result<u32, usize> {
-        const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-        let hash = (pair ^ pair >> 29).wrapping_mul(GOLDEN) >> 32;
-        let mut bucket = ((hash * self.buckets.len() as u64) >> 32) as usize;
+    fn get(&self, number: u32) -> Group {
+        bytemuck::cast(self.by_number[number as usize].each_ref().map(|it| it.load(Ordering::Relaxed)))
+    }
+
+    /// The number of `group`, or else a free bucket.
+    #[inline(always)]
+    fn find(&self, group: Group) -> Result<u32, usize> {
+        let mut bucket = (((hash_key(&group) >> 32) * self.buckets.len() as u64) >> 32) as usize;
         while let Some(number) = self.buckets[bucket].load(Ordering::Acquire).checked_sub(1) {
-            if self.by_number[number as usize].load(Ordering::Relaxed) == pair {
+            if self.get(number) == group {
                 return Ok(number);
             }
             bucket = if bucket + 1 == self.buckets.len() { 0 } else { bucket + 1 };
@@ -60,9 +73,12 @@ impl Pairs {
         Err(bucket)
     }
 
-    fn insert(&self, pair: u64, number: u32) {
-        let free = self.find(pair).expect_err("the pair is new");
-        self.by_number[number as usize].store(pair, Ordering::Relaxed);
+    fn insert(&self, group: Group, number: u32) {
+        let free = self.find(group).expect_err("the group is new");
+        let halves: [u64; 2] = bytemuck::cast(group);
+        for (place, half) in self.by_number[number as usize].iter().zip(halves) {
+            place.store(half, Ordering::Relaxed);
+        }
         self.buckets[free].store(number + 1, Ordering::Release);
     }
 }
@@ -71,30 +87,33 @@ impl Folding {
     /// A folding, if keys of this length gain from one.
     pub(super) fn new(key_words: usize) -> Option<Self> {
         (key_words > SHORT).then(|| {
-            // All zeros is pair 0 at every level, so a folder can start from nothing but zeros.
-            let pairs = Pairs::new(256);
-            pairs.insert(0, 0);
-            let newest = Mutex::new((Arc::new(pairs), 1));
-            let mut folding = Self { key_words, tree: Vec::new(), root: [0; 2], newest };
-            folding.root = folding.halves(0, key_words);
+            let mut folding = Self { key_words, tree: Vec::new(), root: [0; 2], newest: Vec::new() };
+            let middle = key_words / 2;
+            folding.root = [folding.add(0, middle), folding.add(middle, key_words)];
             folding
         })
     }
 
-    fn halves(&mut self, start: usize, end: usize) -> [usize; 2] {
-        let middle = start.midpoint(end);
-        [(start, middle), (middle, end)].map(|(start, end)| {
-            if end - start == 1 {
-                return start;
-            }
-            let parts = self.halves(start, end);
-            self.tree.push(parts);
-            self.key_words + self.tree.len() - 1
-        })
+    /// The part that stands for the words from `start` to `end`.
+    fn add(&mut self, start: usize, end: usize) -> u32 {
+        let (len, mut parts) = (end - start, [self.key_words as u32; 4]);
+        if len == 1 {
+            return start as u32;
+        }
+        let count = if len <= 4 { len } else { len.div_ceil(4).min(4) };
+        for (index, part) in parts[..count].iter_mut().enumerate() {
+            *part = self.add(start + len * index / count, start + len * (index + 1) / count);
+        }
+        self.tree.push(parts);
+        // Zeros are group 0 of every node, so a folder can start from nothing but zeros.
+        let groups = Groups::new(4);
+        groups.insert([0; 4], 0);
+        self.newest.push(Mutex::new((Arc::new(groups), 1)));
+        (self.key_words + self.tree.len()) as u32
     }
 
-    fn lock(&self) -> MutexGuard<'_, (Arc<Pairs>, u32)> {
-        self.newest.lock().expect("no thread has panicked")
+    fn lock(&self, node: usize) -> MutexGuard<'_, (Arc<Groups>, u32)> {
+        self.newest[node].lock().expect("no thread has panicked")
     }
 }
 
@@ -102,57 +121,65 @@ impl Folding {
 pub(crate) struct Folder<'a> {
     folding: &'a Folding,
     holding: &'a Holding<'a>,
-    pairs: Arc<Pairs>,
-    /// The parts of the key last unfolded, and of the one being folded.
-    source: Vec<u32>,
-    target: Vec<u32>,
+    nodes: Vec<Node>,
+    parts: Vec<u32>,
+}
+
+struct Node {
+    parts: [u32; 4],
+    table: Arc<Groups>,
+    /// What it was in the key last unfolded.
+    group: Group,
+    number: u32,
 }
 
 impl<'a> Folder<'a> {
     pub(super) fn new(folding: &'a Folding, holding: &'a Holding<'a>) -> Self {
-        let parts = vec![0; folding.key_words + folding.tree.len()];
-        let pairs = folding.lock().0.clone();
-        Self { folding, holding, pairs, source: parts.clone(), target: parts }
+        let node = |(index, &parts)| Node {
+            parts,
+            table: folding.lock(index).0.clone(),
+            group: [0; 4],
+            number: 0,
+        };
+        let nodes = folding.tree.iter().enumerate().map(node).collect();
+        Self { folding, holding, nodes, parts: vec![0; folding.key_words + 1 + folding.tree.len()] }
     }
 
     /// It is quickest for a key that is much like the one last unfolded.
     #[inline]
     pub(super) fn fold(&mut self, key: &[u32]) -> Result<[u32; 2], Halt> {
-        let folding = self.folding;
-        self.target[..key.len()].copy_from_slice(key);
-        for (part, &[left, right]) in (key.len()..).zip(&folding.tree) {
-            let pair = |parts: &[u32]| u64::from(parts[left]) << 32 | u64::from(parts[right]);
-            let new = pair(&self.target);
-            self.target[part] = match new == pair(&self.source) {
-                true => self.source[part],
-                false => self.pairs.find(new).or_else(|_| self.add(new))?,
+        self.parts[..key.len()].copy_from_slice(key);
+        for index in 0..self.nodes.len() {
+            let node = &self.nodes[index];
+            let group = node.parts.map(|part| self.parts[part as usize]);
+            self.parts[key.len() + 1 + index] = match group == node.group {
+                true => node.number,
+                false => node.table.find(group).or_else(|_| self.add(index, group))?,
             };
         }
-        Ok(folding.root.map(|part| self.target[part]))
+        Ok(self.folding.root.map(|part| self.parts[part as usize]))
     }
 
     #[inline(never)]
-    fn add(&mut self, pair: u64) -> Result<u32, Halt> {
-        let (pairs, len) = &mut *self.folding.lock();
-        let number = match pairs.find(pair) {
+    fn add(&mut self, index: usize, group: Group) -> Result<u32, Halt> {
+        let (table, len) = &mut *self.folding.lock(index);
+        let number = match table.find(group) {
             Ok(number) => number,
             Err(_) if *len >= 1 << 30 => return Err(Halt::StoreFull),
             Err(_) => {
-                if *len as usize == pairs.by_number.len() {
-                    let larger = Pairs::new(*len as usize / 2 * 3);
-                    for (number, pair) in (0..).zip(&pairs.by_number) {
-                        larger.insert(pair.load(Ordering::Relaxed), number);
-                    }
-                    self.holding.resize(pairs.bytes(), larger.bytes());
-                    *pairs = Arc::new(larger);
+                if *len as usize == table.by_number.len() {
+                    let larger = Groups::new(*len as usize / 2 * 3);
+                    (0..*len).for_each(|number| larger.insert(table.get(number), number));
+                    self.holding.resize(table.bytes(), larger.bytes());
+                    *table = Arc::new(larger);
                 }
-                pairs.insert(pair, *len);
+                table.insert(group, *len);
                 *len += 1;
                 *len - 1
             }
         };
-        if !Arc::ptr_eq(&self.pairs, pairs) {
-            self.pairs = pairs.clone();
+        if !Arc::ptr_eq(&self.nodes[index].table, table) {
+            self.nodes[index].table = table.clone();
         }
         Ok(number)
     }
@@ -160,23 +187,17 @@ impl<'a> Folder<'a> {
     /// The key that was folded into `root`.
     #[inline]
     pub(crate) fn unfold(&mut self, root: &[u32]) -> &[u32] {
-        let folding = self.folding;
-        folding.root.iter().zip(root).for_each(|(&part, &value)| self.target[part] = value);
-        for (index, &[left, right]) in folding.tree.iter().enumerate().rev() {
-            let part = folding.key_words + index;
-            let number = self.target[part];
-            (self.target[left], self.target[right]) = if number == self.source[part] {
-                (self.source[left], self.source[right])
-            } else {
-                if number as usize >= self.pairs.by_number.len() {
-                    self.pairs = folding.lock().0.clone();
-                }
-                let pair = self.pairs.by_number[number as usize].load(Ordering::Relaxed);
-                ((pair >> 32) as u32, pair as u32)
-            };
+        let (folding, parts) = (self.folding, &mut self.parts);
+        folding.root.iter().zip(root).for_each(|(&part, &value)| parts[part as usize] = value);
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            node.number = parts[folding.key_words + 1 + index];
+            if node.number as usize >= node.table.by_number.len() {
+                node.table = folding.lock(index).0.clone();
+            }
+            node.group = node.table.get(node.number);
+            node.parts.iter().zip(node.group).for_each(|(&part, value)| parts[part as usize] = value);
         }
-        std::mem::swap(&mut self.source, &mut self.target);
-        &self.source[..folding.key_words]
+        &parts[..folding.key_words]
     }
 }
 
@@ -188,7 +209,7 @@ mod tests {
 
     #[test]
     fn threads_agree_on_the_root_of_each_key_and_get_the_key_back() {
-        for words in [4, 5, 7, 16] {
+        for words in [4, 5, 11, 70] {
             let (folding, resources) =
                 (Folding::new(words).unwrap(), Resources::new(&Settings::default()));
             let (holding, mut random) = (resources.holding(), fastrand::Rng::with_seed(1));
