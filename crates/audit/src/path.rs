@@ -1,7 +1,7 @@
 //! A replayed trace as a whole: whether it is a maximal path that counts.
 
 use tockwise_ir::{
-    Change, Ending, Id, Predicate, Query, RunEnd, RunStep, Runs, State, Time, Trace,
+    Change, Conventions, Ending, Id, Predicate, Query, RunEnd, RunStep, Runs, State, Time, Trace,
 };
 
 use crate::eval::settle;
@@ -32,7 +32,7 @@ impl Path<'_> {
     pub fn idles(&self, query: &Query, runs: Runs) -> Result<RunEnd, Flaw> {
         let interpreter = self.interpreter;
         let (fair, restless) =
-            (self.needs_fairness(query, runs)?, interpreter.network.conventions.restless);
+            (self.needs_fairness(query, runs)?, self.conventions(query).restless);
         let wait =
             interpreter.sweep(&self.state_after(self.steps.len())?, None, |later, watch| {
                 if !fair && !restless {
@@ -56,6 +56,16 @@ impl Path<'_> {
         let blocked = self.interpreter.obstacles(last, &wait.ok_or(Flaw::NotStuck)?)?;
         self.settles(query, Runs::default())?;
         Ok(RunEnd::Stuck(blocked))
+    }
+
+    /// Those of the network, unless the path only shows that time can diverge after some state.
+    pub fn conventions(&self, query: &Query) -> Conventions {
+        match query {
+            Query::Reachable(_) | Query::Invariant(_) | Query::BoundedResponse(..) => {
+                Conventions::default()
+            }
+            _ => self.interpreter.network.conventions,
+        }
     }
 
     pub fn loop_start(&self) -> Option<usize> {

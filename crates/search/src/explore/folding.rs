@@ -57,7 +57,9 @@ impl Groups {
 
     #[inline(always)]
     fn get(&self, number: u32) -> Group {
-        bytemuck::cast(self.by_number[number as usize].each_ref().map(|it| it.load(Ordering::Relaxed)))
+        bytemuck::cast(
+            self.by_number[number as usize].each_ref().map(|it| it.load(Ordering::Relaxed)),
+        )
     }
 
     /// The number of `group`, or else a free bucket.
@@ -87,7 +89,8 @@ impl Folding {
     /// A folding, if keys of this length gain from one.
     pub(super) fn new(key_words: usize) -> Option<Self> {
         (key_words > SHORT).then(|| {
-            let mut folding = Self { key_words, tree: Vec::new(), root: [0; 2], newest: Vec::new() };
+            let mut folding =
+                Self { key_words, tree: Vec::new(), root: [0; 2], newest: Vec::new() };
             let middle = key_words / 2;
             folding.root = [folding.add(0, middle), folding.add(middle, key_words)];
             folding
@@ -195,7 +198,10 @@ impl<'a> Folder<'a> {
                 node.table = folding.lock(index).0.clone();
             }
             node.group = node.table.get(node.number);
-            node.parts.iter().zip(node.group).for_each(|(&part, value)| parts[part as usize] = value);
+            node.parts
+                .iter()
+                .zip(node.group)
+                .for_each(|(&part, value)| parts[part as usize] = value);
         }
         &parts[..folding.key_words]
     }

@@ -29,10 +29,7 @@ fn compare(count: u64, generate: fn(&mut Rng) -> String, more_queries: &[&str]) 
         let mut rng = Rng::with_seed(seed);
         let model = generate(&mut rng);
         for query in QUERIES.iter().chain(more_queries) {
-            let runs = Runs {
-                fair: rng.u8(..3) == 0,
-                non_zeno: rng.u8(..8) == 0 && !model.contains("proctype"),
-            };
+            let runs = Runs { fair: rng.u8(..3) == 0, non_zeno: rng.u8(..8) == 0 };
             let [plain, reduced] = answers(&model, query, runs);
             let case = format!("seed {seed}, {query}, {runs:?}:\n{model}");
             match (&plain.verdict, &reduced.verdict) {
