@@ -81,7 +81,16 @@ pub(crate) fn pitfalls(program: &Program, graphs: &[Graph]) -> Vec<Diagnostic> {
             "nothing runs, since the model has no `init` and no `active` proctype",
         )
     });
-    counted.into_iter().chain(nowhere).chain(idle).collect()
+    let transitions =
+        graphs.iter().flat_map(|graph| &graph.nodes).flat_map(|node| &node.transitions);
+    let mut gated: Vec<_> = transitions.filter_map(|it| Some(it.gate.first()?.span)).collect();
+    gated.sort_by_key(|span| (span.file, span.start));
+    gated.dedup();
+    let gated = gated.into_iter().map(|span| {
+let message = "as in Spin's verifier, this `d_step` waits until an option that begins with a condition or a message is executable";
+Diagnostic::warning(span, message).with_help("begin the other options with `true`".to_owned())
+});
+    counted.into_iter().chain(nowhere).chain(gated).chain(idle).collect()
 }
 
 fn size(network: &Network) -> (usize, usize) {

@@ -143,6 +143,11 @@ fn for_and_select_take_each_value() {
 }
 
 #[test]
+fn the_label_of_a_for_comes_after_its_first_assignment() {
+    safe("byte i = 5, n; init { goto l; l: for (i : 0 .. 5) { n++ }; assert(n == 1) }");
+}
+
+#[test]
 fn a_loop_over_a_channel_leaves_it_as_it_was() {
     safe(
         "typedef M { byte v }; chan c = [3] of { M }; M m; byte sum;
@@ -195,6 +200,14 @@ fn a_d_step_is_one_option_among_others() {
     asserts(
         "byte x; init { if :: d_step { if :: x = 1 :: x = 2 fi; l: x++ } :: x = 7 fi; assert(x == 2) }",
     );
+}
+
+#[test]
+fn only_options_with_a_guard_let_a_d_step_begin() {
+    blocks("byte x; init { d_step { if :: x == 1 :: x = 2 fi } }");
+    blocks("byte x; init { d_step { if :: x == 1 :: x = 2 fi; l: x++ } }");
+    safe("byte x; init { d_step { if :: x = 2 :: x == 0 fi }; assert(x == 2) }");
+    safe("byte x; init { d_step { if :: x == 1 :: true -> x = 2 fi } }");
 }
 
 #[test]
@@ -299,6 +312,13 @@ fn enabled_tells_whether_another_process_can_move() {
     safe(
         "byte x; active proctype P() { x == 1; end: false }
         active proctype Q() { assert(!enabled(0)); atomic { x = 1; assert(enabled(0)) } }",
+    );
+}
+
+#[test]
+fn a_timeout_makes_a_process_that_waits_for_it_enabled() {
+    asserts(
+        "active proctype P() { timeout; end: false } active proctype Q() { enabled(0); assert(false) }",
     );
 }
 

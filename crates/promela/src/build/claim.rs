@@ -44,13 +44,13 @@ impl Builder<'_> {
         let mode = if transition.keeps_control { Mode::Holding } else { Mode::Waiting };
         let (target, end) =
             (sites.get(transition.target, mode), sites.get(Graph::END, Mode::Waiting));
-        let precedence = self.precedence(node, transition);
+        let restrictions = self.restrictions(node, transition);
         let mut all = Vec::new();
         for mut way in self.ways(step) {
             if way.sync != Sync::Internal {
                 self.refuse(step.span, "a rendezvous in a never claim");
             }
-            way.guard.splice(0..0, precedence.clone());
+            way.guard.splice(0..0, restrictions.clone());
             let assertion = way.update.pop_if(|last| matches!(last, Statement::Expect(..)));
             if let Some(Statement::Expect(holds, span)) = assertion {
                 let mut failing = way.clone();

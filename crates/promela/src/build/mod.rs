@@ -99,8 +99,8 @@ pub(crate) struct Builder<'a> {
     events: Option<Events>,
     /// On which the never claim is told of each state.
     tick: Option<ChannelId>,
-    /// By instance and value of `timeout`; `None` while it is being written.
-    enabled: HashMap<(usize, bool), Option<FunctionId>>,
+    /// By instance and value of `timeout`, with whether it reads that; `None` while being written.
+    enabled: HashMap<(usize, bool), Option<(FunctionId, bool)>>,
     context: Context,
     /// Whether a term has read `timeout` since this was cleared.
     saw_timeout: bool,

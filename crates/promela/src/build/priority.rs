@@ -106,6 +106,8 @@ impl Builder<'_> {
         if self.is_timed() || self.program.has_rendezvous() {
             return guard;
         }
+        // A timeout only enables more, so it never lifts what a priority forbids.
+        let saw_timeout = self.saw_timeout;
         for other in (0..self.instances.len()).filter(|&other| other != own) {
             let higher = greater(self.priority(other), self.priority(own));
             if higher != FALSE && self.instances[other].pid.is_some() {
@@ -118,6 +120,7 @@ impl Builder<'_> {
                 guard.push(conjunct(not(preempts), text, span));
             }
         }
+        self.saw_timeout = saw_timeout;
         guard
     }
 
@@ -147,8 +150,8 @@ impl Builder<'_> {
     /// Whether `instance` has a statement that it can execute.
     fn enabled(&mut self, instance: usize, span: Span) -> Expr {
         let key = (instance, self.context.timeout);
-        let function = match self.enabled.get(&key) {
-            Some(&Some(function)) => function,
+        let (function, reads_timeout) = match self.enabled.get(&key) {
+            Some(&Some(known)) => known,
             // Nothing else is known while the initial state is worked out.
             _ if self.context.starting.is_some() => {
                 return self.invalid_value("nothing runs yet", span);
@@ -159,15 +162,16 @@ impl Builder<'_> {
             }
             None => {
                 self.enabled.insert(key, None);
-                let saw_timeout = self.saw_timeout;
+                let before = std::mem::take(&mut self.saw_timeout);
                 let value = self.as_process(Some(instance), Self::has_executable_step);
-                self.saw_timeout = saw_timeout;
+                let reads_timeout = std::mem::replace(&mut self.saw_timeout, before);
                 let name = format!("enabled({})", self.instances[instance].name);
                 let (function, _) = self.add_valued_function(name, Vec::new(), value);
-                self.enabled.insert(key, Some(function));
-                function
+                self.enabled.insert(key, Some((function, reads_timeout)));
+                (function, reads_timeout)
             }
         };
+        self.saw_timeout |= reads_timeout;
         call(function, [], span)
     }
 
@@ -175,7 +179,7 @@ impl Builder<'_> {
         let instance = self.current();
         let nodes = self.graph(instance).nodes.iter().enumerate();
         any(nodes.map(|(index, node)| {
-            let steps = any(node.transitions.iter().map(|it| self.executable(&it.step)));
+            let steps = any(node.transitions.iter().map(|it| self.can_take(it)));
             if steps == FALSE { FALSE } else { all([self.at(instance, index), steps]) }
         }))
     }

@@ -1,11 +1,12 @@
 //! The locations and edges of one process.
 
 use tockwise_ir::{
-    Conjunct, Edge, Id, Location, LocationId, Place, Precedence, Process, Statement, Sync, Urgency,
+    Conjunct, Edge, Expr, Id, Location, LocationId, Place, Precedence, Process, Statement, Sync,
+    Urgency,
 };
 
 use super::Builder;
-use super::code::{self, any, conjunct, not, number};
+use super::code::{self, TRUE, all, any, conjunct, not, number};
 use super::sites::Mode;
 use super::step::{BLOCKED, Way};
 use crate::ast::ProcessKind;
@@ -84,7 +85,7 @@ impl Builder<'_> {
         let transition = &node.transitions[index];
         let span = transition.step.span;
         let mut guard = if node.in_d_step { Vec::new() } else { self.permission() };
-        guard.extend(self.precedence(node, transition));
+        guard.extend(self.restrictions(node, transition));
         let check = self.determinism(node, index);
         let last = self
             .last
@@ -107,8 +108,8 @@ impl Builder<'_> {
         ways.into_iter().filter_map(Way::tidied).collect()
     }
 
-    /// That none of the rivals of `transition` can be taken, where ranks cannot say it.
-    pub(super) fn precedence(&mut self, node: &Node, transition: &Transition) -> Option<Conjunct> {
+    /// That the gate of `transition` is open, and that none of its rivals can be taken.
+    pub(super) fn restrictions(&mut self, node: &Node, transition: &Transition) -> [Conjunct; 2] {
         let (rivals, span) = (&node.transitions[transition.rivals.clone()], transition.step.span);
         for rival in rivals {
             let offers = self.first_ways(&rival.step).iter().any(|way| is_offer(rival, way));
@@ -117,8 +118,23 @@ impl Builder<'_> {
                 self.refuse(span, "an option of a nested choice that both waits itself and gives way to a clock constraint or a rendezvous");
             }
         }
-        let taken = any(rivals.iter().map(|rival| self.executable(&rival.step)));
-        (!rivals.is_empty()).then(|| conjunct(not(taken), "no earlier option is executable", span))
+        let taken = any(rivals.iter().map(|rival| self.can_take(rival)));
+        [
+            conjunct(self.is_open(transition), "an option with a guard is executable", span),
+            conjunct(not(taken), "no earlier option is executable", span),
+        ]
+    }
+
+    fn is_open(&mut self, transition: &Transition) -> Expr {
+        match &transition.gate[..] {
+            [] => TRUE,
+            gate => any(gate.iter().map(|step| self.executable(step))),
+        }
+    }
+
+    /// Whether the present process can take `transition` without a rendezvous.
+    pub(super) fn can_take(&mut self, transition: &Transition) -> Expr {
+        all([self.is_open(transition), self.executable(&transition.step)])
     }
 
     /// It is a fault if a `D_proctype` has a choice.
@@ -136,7 +152,7 @@ impl Builder<'_> {
         if !earlier.is_empty() && earlier.iter().any(|other| other.step.tests_clocks()) {
             self.refuse(span, "a choice by clocks in a `D_proctype`");
         }
-        let other = any(earlier.into_iter().map(|other| self.executable(&other.step)));
+        let other = any(earlier.into_iter().map(|other| self.can_take(other)));
         code::only_if(
             other,
             vec![self.fail("a `D_proctype` has more than one executable option", span)],

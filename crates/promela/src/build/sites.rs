@@ -80,7 +80,8 @@ impl Sites {
     }
 
     pub fn can_block(&self, node: &Node) -> bool {
-        self.restrained || !node.transitions.iter().any(|transition| transition.step.never_blocks())
+        self.restrained
+            || !node.transitions.iter().any(|it| it.step.never_blocks() && it.gate.is_empty())
     }
 
     pub fn find(&self, node: usize, mode: Mode) -> Option<LocationId> {

@@ -1,5 +1,7 @@
 //! Makes one step of a `d_step` wherever an update can do all of it.
 
+use std::sync::Arc;
+
 use tockwise_ir::Span;
 
 use crate::program::{Action, Kind, Program, Statement, Step};
@@ -28,6 +30,46 @@ pub(super) fn merged(
     }
     (step.text, step.span, step.rest) = (text.to_owned(), span, all);
     Some(step)
+}
+
+/// Spin's verifier enters a `d_step` that begins with a choice only if an option that begins with
+/// a condition or a message is executable, should there be any. These are those first steps, or
+/// none where that makes no difference.
+pub(super) fn gate(program: &Program, body: &[Statement]) -> Vec<Arc<Step>> {
+    let mut guards = Vec::new();
+    match &body[0].kind {
+        Kind::Block(inner) | Kind::Atomic(inner) | Kind::DStep(inner, _) => {
+            return gate(program, inner);
+        }
+        Kind::If(options) | Kind::Do(options) => add_guards(options, &mut guards),
+        _ => {}
+    }
+    let moot = guards.len() == body[0].first_steps().len()
+        || guards.iter().any(|step| step.never_blocks() || step.is_timed())
+        || program.has_rendezvous() && begins_with_message(&body[0]);
+    if moot { Vec::new() } else { guards }
+}
+
+fn add_guards(options: &[Vec<Statement>], guards: &mut Vec<Arc<Step>>) {
+    for option in options {
+        match &option[0].kind {
+            Kind::Step(step)
+                if matches!(
+                    step.action,
+                    Action::Nothing | Action::Else | Action::Send { .. } | Action::Receive { .. }
+                ) =>
+            {
+                guards.push(step.clone());
+            }
+            Kind::If(inner) | Kind::Do(inner) => add_guards(inner, guards),
+            Kind::Block(body) | Kind::Atomic(body) | Kind::DStep(body, _)
+                if let Kind::If(inner) = &body[0].kind =>
+            {
+                add_guards(inner, guards);
+            }
+            _ => {}
+        }
+    }
 }
 
 fn is_plain(statements: &[Statement], in_loop: bool) -> bool {

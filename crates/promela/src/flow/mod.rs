@@ -46,6 +46,8 @@ pub(crate) struct Transition {
     pub rank: i32,
     /// The others that it gives way to.
     pub rivals: Range<usize>,
+    /// If there are any, one of these has to be executable too.
+    pub gate: Vec<Arc<Step>>,
 }
 
 impl Graph {
@@ -132,6 +134,7 @@ struct Offer {
     next: usize,
     /// The earliest offer that it gives way to; it then does so to all from there on.
     yields_from: Option<usize>,
+    gate: Vec<Arc<Step>>,
 }
 
 impl Walk<'_> {
@@ -196,13 +199,17 @@ impl Walk<'_> {
                     .for_each(|&option| self.offers(option, d_step, all, escapes));
             }
             Link::Block(first) | Link::Join(first) => {
-                return self.offers(*first, d_step, all, escapes);
+                let before = all.len();
+                self.offers(*first, d_step, all, escapes);
+                return all[before..]
+                    .iter_mut()
+                    .for_each(|offer| offer.gate.extend_from_slice(&point.gate));
             }
             Link::Nowhere => return,
         };
         let yields_from = d_step.filter(|&first| first < all.len());
         let yields_from = yields_from.or(matches!(step.action, Action::Else).then_some(0));
-        all.push(Offer { step, source: at, next, yields_from });
+        all.push(Offer { step, source: at, next, yields_from, gate: point.gate.clone() });
     }
 
     fn node(&mut self, at: usize) -> Result<Node, Diagnostic> {
@@ -244,7 +251,9 @@ impl Walk<'_> {
         let below = |all: &[Transition]| all.last().map_or(0, |last| last.rank - 1);
         let shared = below(all);
         let mut positions = Vec::new();
-        for (index, Offer { step, source, next, yields_from }) in offers.into_iter().enumerate() {
+        for (index, Offer { step, source, next, yields_from, gate }) in
+            offers.into_iter().enumerate()
+        {
             let here = all.len();
             positions.push(here);
             if step.is_impossible() {
@@ -258,7 +267,7 @@ impl Walk<'_> {
             let region = &self.points.all[source].region;
             let (target, keeps_control) = self.settle(next, region.atomic)?;
             let (target, in_d_step) = (self.number(target), region.d_step.is_some());
-            all.push(Transition { step, target, keeps_control, in_d_step, rank, rivals });
+            all.push(Transition { step, target, keeps_control, in_d_step, rank, rivals, gate });
         }
         Ok(())
     }

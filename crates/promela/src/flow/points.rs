@@ -16,6 +16,8 @@ pub(super) struct Point {
     pub region: Region,
     pub labels: Vec<Label>,
     pub marks: Marks,
+    /// Before a `d_step`, its [gate](indivisible::gate).
+    pub gate: Vec<Arc<Step>>,
     pub span: Span,
     pub name: String,
 }
@@ -100,8 +102,8 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn add(&mut self, link: Link, region: &Region, span: Span, name: String) -> usize {
-        let (labels, marks) = Default::default();
-        self.all.push(Point { link, region: region.clone(), labels, marks, span, name });
+        let (labels, marks, gate) = Default::default();
+        self.all.push(Point { link, region: region.clone(), labels, marks, gate, span, name });
         self.all.len() - 1
     }
 
@@ -140,6 +142,9 @@ impl<'a> Linker<'a> {
             return self.sequence(body, join, &guarded);
         }
         let point = add(self, Link::Nowhere);
+        if let (Kind::DStep(body, _), None) = (&statement.kind, region.d_step) {
+            self.all[point].gate = indivisible::gate(self.program, body);
+        }
         let mut inner = region.clone();
         self.all[point].link = match &statement.kind {
             Kind::Step(step) => Link::Step(step.clone(), next),

@@ -4,7 +4,7 @@ use tockwise_ir::{BinaryOp, Interval, Span};
 
 use super::expression::last_name;
 use super::{Resolved, Resolver, error};
-use crate::ast::{self, Domain, Expr, ExprKind, Reference};
+use crate::ast::{self, Domain, Expr, ExprKind, Reference, StatementKind};
 use crate::program::{
     Access, Action, Condition, Kind, Pattern, Receive, Scalar, Shape, Statement, Step, Term, Test,
     Variable, VariableId,
@@ -152,6 +152,17 @@ impl Resolver<'_> {
             options.reverse();
         }
         Ok(vec![self.set(&counter, low, span), self.statement(Kind::Do(options), span)])
+    }
+
+    /// Whether Spin puts the labels of `statement` after the step that sets its variable.
+    pub(super) fn labels_its_loop(&mut self, statement: &ast::Statement) -> bool {
+        match &statement.kind {
+            StatementKind::For { .. } => true,
+            StatementKind::Select { variable, low, high } => {
+                self.literal_range(variable, low, high, statement.span).is_none()
+            }
+            _ => false,
+        }
     }
 
     /// The range of a `select` that Spin's lexer expands: a plain one that is not in an inline.

@@ -19,8 +19,9 @@ impl Resolver<'_> {
             if parts.is_empty() && !labels.is_empty() {
                 parts.push(self.skip(statement.span));
             }
-            if let Some(first) = parts.first_mut() {
-                first.labels.splice(0..0, labels);
+            let position = if self.labels_its_loop(statement) { parts.len() - 1 } else { 0 };
+            if let Some(labelled) = parts.get_mut(position) {
+                labelled.labels.splice(0..0, labels);
             }
             all.append(&mut parts);
         }
