@@ -8,7 +8,7 @@ use tockwise_ir::{
 use super::Builder;
 use super::code::{self, TRUE, all, any, conjunct, not, number};
 use super::sites::Mode;
-use super::step::{BLOCKED, Way};
+use super::step::{BLOCKED, Way, holds};
 use crate::ast::ProcessKind;
 use crate::flow::{Graph, Node, Transition};
 use crate::program::Action;
@@ -125,10 +125,12 @@ impl Builder<'_> {
         ]
     }
 
+    /// No guard can tell whether a rendezvous is possible, so a gate with one is always open.
     fn is_open(&mut self, transition: &Transition) -> Expr {
-        match &transition.gate[..] {
-            [] => TRUE,
-            gate => any(gate.iter().map(|step| self.executable(step))),
+        let ways: Vec<_> = transition.gate.iter().flat_map(|step| self.first_ways(step)).collect();
+        match transition.gate.is_empty() || ways.iter().any(|way| way.sync != Sync::Internal) {
+            true => TRUE,
+            false => any(ways.iter().map(|way| holds(&way.guard))),
         }
     }
 

@@ -35,18 +35,17 @@ pub(super) fn merged(
 /// Spin's verifier enters a `d_step` that begins with a choice only if an option that begins with
 /// a condition or a message is executable, should there be any. These are those first steps, or
 /// none where that makes no difference.
-pub(super) fn gate(program: &Program, body: &[Statement]) -> Vec<Arc<Step>> {
+pub(super) fn gate(body: &[Statement]) -> Vec<Arc<Step>> {
     let mut guards = Vec::new();
     match &body[0].kind {
         Kind::Block(inner) | Kind::Atomic(inner) | Kind::DStep(inner, _) => {
-            return gate(program, inner);
+            return gate(inner);
         }
         Kind::If(options) | Kind::Do(options) => add_guards(options, &mut guards),
         _ => {}
     }
     let moot = guards.len() == body[0].first_steps().len()
-        || guards.iter().any(|step| step.never_blocks() || step.is_timed())
-        || program.has_rendezvous() && begins_with_message(&body[0]);
+        || guards.iter().any(|step| step.never_blocks() || step.is_timed());
     if moot { Vec::new() } else { guards }
 }
 

@@ -143,7 +143,7 @@ impl<'a> Linker<'a> {
         }
         let point = add(self, Link::Nowhere);
         if let (Kind::DStep(body, _), None) = (&statement.kind, region.d_step) {
-            self.all[point].gate = indivisible::gate(self.program, body);
+            self.all[point].gate = indivisible::gate(body);
         }
         let mut inner = region.clone();
         self.all[point].link = match &statement.kind {
