@@ -1,6 +1,8 @@
 //! Evidence as users see it: a replayed trace, with the values that each step changed.
 
-use crate::{ChannelId, ClockId, EdgeRef, Fault, LocationId, ProcessId, SlotId, Span, Time};
+use crate::{
+    ChannelId, ClockId, EdgeRef, Fault, Id, LocationId, Network, ProcessId, SlotId, Span, Time,
+};
 
 /// A state with concrete clock values.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +13,20 @@ pub struct State {
     pub values: Vec<i32>,
     /// The value of each clock.
     pub clocks: Vec<Time>,
+}
+
+impl State {
+    /// Makes `step` on the locations and values, but not on the clocks.
+    pub fn advance(&mut self, network: &Network, step: &RunStep) {
+        for &at in &step.edges {
+            self.locations[at.process.index()] = network.edge(at).target;
+        }
+        for change in &step.changes {
+            if let Change::Slot(slot, value) = *change {
+                self.values[slot.index()] = value;
+            }
+        }
+    }
 }
 
 /// A trace that has been replayed.

@@ -3,8 +3,8 @@
 use std::io;
 
 use tockwise_ir::{
-    Blocked, Change, ChannelId, Diagnostic, EdgeRef, Fault, Id, Network, Run, RunEnd, RunStep,
-    Sources, State, Sync, Time,
+    Blocked, ChannelId, Diagnostic, EdgeRef, Fault, Network, Run, RunEnd, RunStep, Sources, State,
+    Sync, Time,
 };
 
 use crate::listing::{condense, wrap};
@@ -94,14 +94,7 @@ impl<'a, W: io::Write> TraceWriter<'a, W> {
 
     /// The lines for `step`, which is also made on the locations and values of `state`.
     fn step(&self, step: &RunStep, state: &mut State) -> Vec<String> {
-        for &at in &step.edges {
-            state.locations[at.process.index()] = self.network.edge(at).target;
-        }
-        for change in &step.changes {
-            if let Change::Slot(slot, value) = *change {
-                state.values[slot.index()] = value;
-            }
-        }
+        state.advance(self.network, step);
         let changes = self.values.entries(&step.changes, state);
         if let Some(script) = &self.script {
             return script.rows(&step.edges, changes, &step.output);
