@@ -2,6 +2,8 @@
 
 use tockwise_ir::{self as ir, Answer, FaultKind, Network, Run, RunEnd, Runs, Trace, Verdict};
 
+use crate::lasso;
+
 const UNSETTLED: &str = "the trace found ends in a fault and settles nothing";
 
 /// Replays the traces of an answer. If that fails, nothing that the engine claimed is kept.
@@ -28,6 +30,10 @@ fn replay_all(
     };
     let evidence =
         answer.evidence.map(|trace| replay(query, trace, "the trace found")).transpose()?;
+    let evidence = match evidence.as_ref().and_then(|run| lasso::rolled_up(network, run)) {
+        Some(trace) => Some(replay(query, trace, "the shortened trace")?),
+        None => evidence,
+    };
     let mut support = Vec::new();
     for (query, trace) in answer.support {
         let run = replay(&query, trace, "a supporting trace")?;

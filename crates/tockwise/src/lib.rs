@@ -26,6 +26,7 @@ mod check;
 mod error;
 mod evidence;
 mod format;
+mod lasso;
 mod loaded;
 mod memory;
 mod model;
