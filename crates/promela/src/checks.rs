@@ -90,7 +90,13 @@ pub(crate) fn pitfalls(program: &Program, graphs: &[Graph]) -> Vec<Diagnostic> {
 let message = "as in Spin's verifier, this `d_step` waits until an option that begins with a condition or a message is executable";
 Diagnostic::warning(span, message).with_help("begin the other options with `true`".to_owned())
 });
-    counted.into_iter().chain(nowhere).chain(gated).chain(idle).collect()
+    let running = program.proctypes.iter().zip(graphs).filter(|(it, _)| !it.is_observer());
+    let unseen = running.flat_map(|(_, graph)| graph.hidden_marks()).map(|node| {
+        let message = "an `accept` or `progress` label marks a state here, which counts only if the process loses control in it";
+        let help = "put the label on a statement outside the `atomic` or `d_step` that does not begin an option";
+        Diagnostic::warning(node.span, message).with_help(help.to_owned())
+    });
+    counted.into_iter().chain(unseen).chain(nowhere).chain(gated).chain(idle).collect()
 }
 
 fn size(network: &Network) -> (usize, usize) {

@@ -6,6 +6,7 @@
 mod indivisible;
 mod points;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -77,6 +78,14 @@ impl Graph {
     pub fn can_end(&self) -> bool {
         let mut transitions = self.nodes.iter().flat_map(|node| &node.transitions);
         self.entry == Self::END || transitions.any(|transition| transition.target == Self::END)
+    }
+
+    /// The nodes marked `accept` or `progress` that a process can enter without letting go of control.
+    pub fn hidden_marks(&self) -> impl Iterator<Item = &Node> {
+        let transitions = self.nodes.iter().flat_map(|node| &node.transitions);
+        let held: BTreeSet<_> =
+            transitions.filter(|it| it.keeps_control).map(|it| it.target).collect();
+        held.into_iter().map(|at| &self.nodes[at]).filter(|it| it.marks.accept || it.marks.progress)
     }
 
     pub fn has_mark(&self, mark: fn(Marks) -> bool) -> bool {
@@ -194,9 +203,14 @@ impl Walk<'_> {
                 (Arc::new(Step::new(Action::Nothing, text, point.span)), *next)
             }
             Link::Choice(options) => {
-                return options
-                    .iter()
-                    .for_each(|&option| self.offers(option, d_step, all, escapes));
+                let shared = escapes.len();
+                for &option in options {
+                    let before = escapes.len();
+                    self.offers(option, d_step, all, escapes);
+                    // As in Spin, the escapes of a later option come first.
+                    escapes[shared..].rotate_left(before - shared);
+                }
+                return;
             }
             Link::Block(first) | Link::Join(first) => {
                 let before = all.len();

@@ -18,6 +18,8 @@ pub(super) struct Point {
     pub marks: Marks,
     /// Before a `d_step`, its [gate](indivisible::gate).
     pub gate: Vec<Arc<Step>>,
+    /// Whether it is the last point of an `atomic`.
+    closes: bool,
     pub span: Span,
     pub name: String,
 }
@@ -74,7 +76,60 @@ impl Points {
         let watched = program.watched.iter().filter(|(owner, _)| *owner == id);
         points
             .keep_marked_jumps(&watched.map(|(_, label)| label.text.as_str()).collect::<Vec<_>>());
+        points.keep_closing_jumps(program, proctype);
         Ok(points)
+    }
+
+    /// In Spin a jump to the last point of an `atomic`, or out of it, is a step. That shows only
+    /// where a process can wait at the jump or a label marks it, so only there is it one.
+    fn keep_closing_jumps(&mut self, program: &Program, proctype: &Proctype) {
+        // A process that waits at a jump would escape the `within` that follows.
+        if proctype.is_observer() || proctype.steps.iter().any(|step| !step.within.is_empty()) {
+            return;
+        }
+        let restrained = proctype.provided.is_some() || program.uses.priorities.is_some();
+        let rendezvous = program.has_rendezvous();
+        let after_pause = |point: &Point| match &point.link {
+            Link::Step(step, next)
+                if restrained
+                    || point.marks != Marks::default()
+                    || rendezvous && matches!(step.action, Action::Send { .. }) =>
+            {
+                Some(*next).filter(|_| point.region.atomic && !point.closes)
+            }
+            _ => None,
+        };
+        let starts: Vec<_> = self.all.iter().filter_map(after_pause).collect();
+        let jumps: Vec<_> = starts.into_iter().filter_map(|at| self.closing_jump(at)).collect();
+        let exits: foldhash::HashSet<_> = self.all.iter().filter_map(|it| it.region.exit).collect();
+        for (at, target) in jumps {
+            let ends_loop = exits.contains(&at);
+            let point = &mut self.all[at];
+            // No escape takes over at a `fi`.
+            if matches!(point.link, Link::Join(_)) && !ends_loop {
+                point.region.escapes.clear();
+            }
+            let text = match &point.link {
+                Link::Jump(text, _) => text,
+                Link::Join(_) => "",
+                _ => continue,
+            };
+            point.link = Link::Step(Arc::new(Step::new(Action::Nothing, text, point.span)), target);
+        }
+    }
+
+    /// The first such jump of those that begin `at`, with its target.
+    fn closing_jump(&self, mut at: usize) -> Option<(usize, usize)> {
+        let is_inside = |point: &Point| point.region.atomic && point.region.d_step.is_none();
+        for _ in 0..self.all.len() {
+            let point = Some(&self.all[at]).filter(|point| is_inside(point))?;
+            let (Link::Jump(_, next) | Link::Join(next)) = point.link else { return None };
+            if self.all[next].closes || !self.all[next].region.atomic {
+                return Some((at, next));
+            }
+            at = next;
+        }
+        None
     }
 
     /// Makes a step of each jump whose label has to name a state.
@@ -102,8 +157,17 @@ struct Linker<'a> {
 
 impl<'a> Linker<'a> {
     fn add(&mut self, link: Link, region: &Region, span: Span, name: String) -> usize {
-        let (labels, marks, gate) = Default::default();
-        self.all.push(Point { link, region: region.clone(), labels, marks, gate, span, name });
+        let (labels, marks, gate, closes) = Default::default();
+        self.all.push(Point {
+            link,
+            region: region.clone(),
+            labels,
+            marks,
+            gate,
+            closes,
+            span,
+            name,
+        });
         self.all.len() - 1
     }
 
@@ -179,12 +243,27 @@ impl<'a> Linker<'a> {
                     inner.d_step.get_or_insert(point);
                     inner.escapes.clear();
                 }
+                let before = self.all.len();
                 let first = self.sequence(body, next, &inner)?;
+                if inner.atomic && !region.atomic {
+                    self.close(before, next);
+                }
                 self.all[point].marks = self.all[first].marks;
                 Link::Block(first)
             }
         };
         Ok(point)
+    }
+
+    /// Marks the last point of an `atomic` whose points begin at `first`, and which goes on to `next`.
+    fn close(&mut self, first: usize, next: usize) {
+        // A sequence is linked from its end.
+        let last = self.all[first..].iter_mut().find(|point| match point.link {
+            Link::Step(_, target) | Link::Join(target) => target == next,
+            Link::Jump(..) | Link::Nowhere => true,
+            Link::Choice(_) | Link::Block(_) => false,
+        });
+        last.into_iter().for_each(|point| point.closes = true);
     }
 
     fn choice(

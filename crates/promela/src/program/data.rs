@@ -11,7 +11,7 @@ use super::{FormatId, Term};
 pub(crate) enum Scalar {
     Bit,
     Bool,
-    /// An element of an array of bits or booleans, for which Spin's verifier keeps a whole byte.
+    /// A bit or boolean in an array or alone in a message, for which Spin's verifier keeps a byte.
     WideBit,
     Int(Interval),
     /// A value of the `mtype` set with this number.

@@ -254,6 +254,9 @@ impl Resolver<'_> {
                 });
             }
         }
+        if let [lone @ (Scalar::Bit | Scalar::Bool)] = &mut fields[..] {
+            *lone = Scalar::WideBit;
+        }
         let format = Format { capacity: capacity as u32, fields };
         within_limit(format.size(), span)?;
         let formats = &mut self.program.formats;
