@@ -119,6 +119,8 @@ pub struct Techniques {
     pub narrow_zones: bool,
     /// Without clocks, store just the keys of states, and fold long ones.
     pub flat_store: bool,
+    /// Without clocks, remember the moves of each location by the values that they depend on.
+    pub move_memo: bool,
 }
 
 impl Default for Techniques {
@@ -130,6 +132,7 @@ impl Default for Techniques {
             range_analysis: true,
             narrow_zones: true,
             flat_store: true,
+            move_memo: true,
         }
     }
 }

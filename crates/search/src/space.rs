@@ -25,6 +25,7 @@ pub(crate) struct Space<'a> {
     pub(crate) has_precedence: bool,
     /// See [`Program::looks_ahead`].
     pub(crate) looks_ahead: bool,
+    pub(crate) remembers_moves: bool,
     /// The greatest constant that each clock is tested against anywhere, or a negative number.
     pub(crate) constants: Vec<i64>,
     /// A positive time on the scale of the least constant that is tested.
@@ -74,6 +75,7 @@ impl<'a> Space<'a> {
             has_stopwatches: network.has_stopwatches(),
             has_precedence: network.has_precedence(),
             looks_ahead: program.looks_ahead(),
+            remembers_moves: techniques.move_memo,
             governor: session.governor(),
             diagonals: bounds.diagonals,
             program,

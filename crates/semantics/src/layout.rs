@@ -1,5 +1,7 @@
 //! A discrete state as a key: a few words, with only the bits that each value can need.
 
+use std::cell::Cell;
+
 use tockwise_ir::{Id, Network, ProcessId};
 
 use crate::code::{Image, Register, Role};
@@ -92,6 +94,36 @@ impl Layout {
                 }
             }
         }
+    }
+}
+
+/// The bits of a key that some work has read or written.
+#[derive(Debug)]
+pub(crate) struct Touches<'p> {
+    layout: &'p Layout,
+    /// Whether anyone wants to know.
+    pub(crate) are_wanted: bool,
+    words: Vec<Cell<u32>>,
+}
+
+impl<'p> Touches<'p> {
+    pub(crate) fn new(layout: &'p Layout) -> Self {
+        Self { layout, are_wanted: false, words: vec![Cell::new(0); layout.words] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note(&self, register: usize) {
+        if self.are_wanted
+            && let Some(&Field { word, shift, mask, .. }) = self.layout.by_register.get(register)
+        {
+            self.words[word as usize].update(|bits| bits | mask << shift);
+        }
+    }
+
+    /// Stops taking notes, and gives up a mask for each word.
+    pub(crate) fn take(&mut self) -> impl Iterator<Item = u32> {
+        self.are_wanted = false;
+        self.words.iter().map(Cell::take)
     }
 }
 

@@ -11,6 +11,7 @@ mod code;
 mod condition;
 mod interactions;
 mod layout;
+mod memo;
 mod moves;
 mod precedence;
 mod program;

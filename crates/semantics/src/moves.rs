@@ -40,16 +40,16 @@ impl Stretch {
         let start = buffer.len();
         match *key {
             [a] => buffer.push(a),
-            [a, b] => buffer.extend([a, b]),
-            [a, b, c] => buffer.extend([a, b, c]),
-            [a, b, c, d] => buffer.extend([a, b, c, d]),
+            [a, b] => buffer.extend_from_slice(&[a, b]),
+            [a, b, c] => buffer.extend_from_slice(&[a, b, c]),
+            [a, b, c, d] => buffer.extend_from_slice(&[a, b, c, d]),
             _ => buffer.extend_from_slice(key),
         }
         Self::new(start..buffer.len())
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Entry {
     pub(crate) edges: Stretch,
     pub(crate) guard: Stretch,

@@ -41,6 +41,8 @@ pub struct Program<'n> {
     pub(crate) settled: bool,
     /// Whether some sender may find a committed receiver.
     pub(crate) has_committed_receivers: bool,
+    /// For each process, whether it has such an edge.
+    pub(crate) sends_to_committed: Vec<bool>,
 }
 
 #[derive(Debug, Default)]
@@ -134,6 +136,7 @@ impl<'n> Program<'n> {
                 && network.interactions.is_empty()
                 && !network.has_priorities(),
             has_committed_receivers: false,
+            sends_to_committed: vec![false; network.processes.len()],
         };
         let mut by_event = HashMap::default();
         for (id, process) in network.processes() {
@@ -321,6 +324,7 @@ impl<'n> Program<'n> {
         self.has_committed_receivers = heard.contains(&true);
         for edge in &mut self.edges {
             edge.may_meet_committed = edge.channels.clone().any(|channel| heard[channel as usize]);
+            self.sends_to_committed[edge.jump.edge.process.index()] |= edge.may_meet_committed;
         }
     }
 }

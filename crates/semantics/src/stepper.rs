@@ -12,13 +12,14 @@ use tockwise_zone::Constraint;
 use crate::Program;
 use crate::clocks::{ClockFilter, Unfiltered, before, require};
 use crate::code::{Code, Machine, Stop};
+use crate::memo::Memo;
 use crate::moves::{Entry, Moves, Stretch};
 use crate::program::{Edge, Guard};
 use crate::stance::Stance;
 use crate::synchronise::{Offers, Round};
 use crate::{Abort, Supervisor};
 
-/// The work that the moves of one state may put into hidden states. Less if the state is hidden
+/// The work that the moves of one process may put into hidden states. Less if the state is hidden
 /// itself, since it may well lie on a cycle of such states, each of which would use it all.
 const BUDGET: [usize; 2] = [1 << 14, 1 << 8];
 /// The most edges of one move, which bounds the recursion.
@@ -30,7 +31,7 @@ pub struct Stepper<'p> {
     pub(crate) program: &'p Program<'p>,
     pub(crate) machine: Machine<'p>,
     location_registers: std::ops::Range<usize>,
-    key: Vec<u32>,
+    pub(crate) key: Vec<u32>,
     pub(crate) stance: Stance,
     budget: usize,
     pub(crate) offers: Offers,
@@ -39,6 +40,7 @@ pub struct Stepper<'p> {
     pub(crate) guard: Vec<Constraint>,
     /// How many of `edges` belong to earlier steps.
     earlier_edges: usize,
+    pub(crate) memo: Option<Memo>,
 }
 
 /// What came of evaluating a guard and a channel, or the invariants of a state.
@@ -56,7 +58,12 @@ impl<'p> Stepper<'p> {
         Self {
             program,
             location_registers: slots..slots + processes,
-            machine: Machine::new(program.network(), &program.code.image, supervisor),
+            machine: Machine::new(
+                program.network(),
+                &program.code.image,
+                &program.layout,
+                supervisor,
+            ),
             key: program.layout.pack(&program.code.image.registers),
             stance: Stance::default(),
             budget: 0,
@@ -64,7 +71,15 @@ impl<'p> Stepper<'p> {
             edges: Vec::new(),
             guard: Vec::new(),
             earlier_edges: 0,
+            memo: None,
         }
+    }
+
+    /// Has it remember the moves that it lists, where that is sound and pays.
+    pub fn remember_moves(&mut self) {
+        let Program { settled, watchers, urgent_senders, locations, .. } = self.program;
+        let is_sound = *settled && watchers.is_empty() && urgent_senders.is_empty();
+        self.memo = is_sound.then(|| Memo::new(locations.len()));
     }
 
     /// Takes the values of the discrete state with this key, which is enough to [`read`](Self::read).
@@ -72,6 +87,7 @@ impl<'p> Stepper<'p> {
     pub fn peek(&mut self, key: &[u32]) {
         // An abort may have left a move half made.
         (self.machine.floor, self.earlier_edges) = (0, 0);
+        self.machine.touches.are_wanted = false;
         self.machine.undo();
         self.program.layout.unpack(key, &mut self.key, &mut self.machine.registers);
     }
@@ -106,6 +122,12 @@ impl<'p> Stepper<'p> {
         &self.machine.registers[self.location_registers.clone()]
     }
 
+    /// Notes that what is being listed depends on where `process` is.
+    #[inline(always)]
+    pub(crate) fn touch_location(&self, process: usize) {
+        self.machine.touches.note(self.location_registers.start + process);
+    }
+
     /// Replaces `moves` with the move of no edges, whose target says how time behaves here. There
     /// is none if the invariants are false for every valuation.
     pub fn stay(&mut self, moves: &mut Moves) -> Result<(), Abort> {
@@ -119,6 +141,12 @@ impl<'p> Stepper<'p> {
         moves.clear();
         self.edges.clear();
         self.guard.clear();
+        self.refill_budget();
+    }
+
+    /// Each process gets a budget of its own, so that its moves do not depend on those of others.
+    #[inline(always)]
+    pub(crate) fn refill_budget(&mut self) {
         self.budget = BUDGET[usize::from(self.is_hidden())];
     }
 
@@ -136,7 +164,7 @@ impl<'p> Stepper<'p> {
     /// Evaluates `guard`, adding the clock constraints that it reads to those of the machine.
     #[inline(always)]
     pub(crate) fn test(&mut self, guard: &Guard) -> Result<Outcome<i32>, Abort> {
-        if !guard.tests.iter().all(|test| test.holds(&self.machine.registers)) {
+        if !guard.tests.iter().all(|&test| self.machine.holds(test)) {
             return Ok(Outcome::False);
         }
         Stretch::append(&mut self.machine.constraints, &guard.constraints);
@@ -179,7 +207,11 @@ impl<'p> Stepper<'p> {
             self.machine.stopped.clear();
         }
         self.machine.disappointed = false;
-        match fault.map_or_else(|| self.arrive(), |fault| Ok(Outcome::Invalid(fault)))? {
+        let outcome = match fault {
+            None => self.arrive()?,
+            Some(fault) => Outcome::Invalid(fault),
+        };
+        match outcome {
             Outcome::False => {}
             Outcome::True(stance)
                 if F::SETTLED && stance.is_hidden() && self.go_through(stance, round)? => {}
@@ -320,6 +352,7 @@ impl<'p> Stepper<'p> {
 
     #[inline(always)]
     pub(crate) fn is_at(&self, location_register: u32, location: u32) -> bool {
+        self.machine.touches.note(location_register as usize);
         self.machine.registers[location_register as usize] as u32 == location
     }
 

@@ -9,6 +9,7 @@ use tockwise_zone::Constraint;
 
 use crate::Abort;
 use crate::clocks::{ClockFilter, Unfiltered};
+use crate::memo::Recall;
 use crate::moves::{Moves, Stretch};
 use crate::program::{Choice, Edge};
 use crate::stepper::{Outcome, Stepper};
@@ -134,11 +135,36 @@ impl Stepper<'_> {
     fn list_all<F: ClockFilter>(&mut self, round: &mut Round<F>) -> Result<(), Abort> {
         let (program, committed) = (self.program, self.stance.committed() > 0);
         let listed = round.moves.entries.len();
+        let is_first_step = F::SETTLED && self.edges.is_empty();
         for process in 0..self.locations().len() {
-            let location = &program.locations[self.locations()[process] as usize];
+            let number = self.locations()[process] as usize;
+            let (location, first) = (&program.locations[number], round.moves.entries.len());
+            let recall = match &mut self.memo {
+                _ if F::SETTLED && location.active.is_empty() => Recall::Skip,
+                Some(memo) if is_first_step && !self.stance.is_timeless() => {
+                    memo.recall(number, &self.key, round.moves)
+                }
+                _ => Recall::Skip,
+            };
+            if recall == Recall::Hit {
+                continue;
+            } else if recall == Recall::Miss {
+                // A receiver's guard must be seen to be evaluated.
+                self.offers.listing += 1;
+                self.machine.touches.are_wanted = true;
+            }
+            if is_first_step {
+                self.refill_budget();
+            }
+            if F::SETTLED && (is_first_step || program.sends_to_committed[process]) {
+                self.touch_location(process);
+            }
             let free = !committed || location.stance.committed() > 0;
             let allowed = |it: &&Choice| free || program.edges[it.edge as usize].may_meet_committed;
             self.list_by_rank(location.active.iter().filter(allowed), round)?;
+            if let (Recall::Miss, Some(memo)) = (recall, &mut self.memo) {
+                memo.store(number, &self.key, self.machine.touches.take(), round.moves, first);
+            }
             for lead in if F::SETTLED { &[] } else { &location.leads[..] } {
                 if lead.is_promising(&self.machine.registers, committed) {
                     self.interact(lead.interaction, round)?;
@@ -166,6 +192,7 @@ impl Stepper<'_> {
         let program = self.program;
         let is_due = |it: &&Choice| program.edges[it.edge as usize].precedence.patience == patience;
         (0..self.locations().len()).try_for_each(|process| {
+            self.touch_location(process);
             let location = &program.locations[self.locations()[process] as usize];
             self.list_by_rank(location.patient.iter().filter(is_due), round)
         })
@@ -180,7 +207,7 @@ impl Stepper<'_> {
     ) -> Result<(), Abort> {
         let mut least = i32::MIN;
         for &Choice { first_test, rank, edge } in choices {
-            if !first_test.holds(&self.machine.registers) || rank < least {
+            if !self.machine.holds(first_test) || rank < least {
                 continue;
             }
             let listed = round.moves.entries.len();

@@ -53,9 +53,13 @@ impl Conjunctions {
 impl<'s, W: Width> Source<'s, W> {
     pub(crate) fn new(space: &'s Space<'s>) -> Self {
         let base = space.limits.base(space.clocks);
+        let mut stepper = Stepper::new(&space.program, &space.governor);
+        if space.remembers_moves {
+            stepper.remember_moves();
+        }
         Self {
             space,
-            stepper: Stepper::new(&space.program, &space.governor),
+            stepper,
             zone: Zone::origin(space.clocks),
             limits: base.clone(),
             base,

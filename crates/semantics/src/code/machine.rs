@@ -4,8 +4,9 @@ use tockwise_ir::{BinaryOp, ClockId, Fault, FaultKind, Id, Network, Overflow, Sl
 use tockwise_zone::Constraint;
 
 use super::assembler::Role;
-use super::{Code, Image, Op, Register, STALE};
+use super::{Code, Image, Op, Register, STALE, Within};
 use crate::clocks::{Reset, require, sides};
+use crate::layout::{Layout, Touches};
 use crate::{Abort, Supervisor};
 
 /// Why code ended without a value.
@@ -35,12 +36,14 @@ pub(crate) struct Machine<'p> {
     pub(crate) stopped: Vec<u32>,
     /// Whether an `Expect` was false.
     pub(crate) disappointed: bool,
+    pub(crate) touches: Touches<'p>,
 }
 
 impl<'p> Machine<'p> {
     pub(crate) fn new(
         network: &'p Network,
         image: &'p Image,
+        layout: &'p Layout,
         supervisor: &'p dyn Supervisor,
     ) -> Self {
         Self {
@@ -56,6 +59,7 @@ impl<'p> Machine<'p> {
             resets: Vec::new(),
             stopped: Vec::new(),
             disappointed: false,
+            touches: Touches::new(layout),
         }
     }
 
@@ -93,7 +97,31 @@ impl<'p> Machine<'p> {
         self.supervisor.poll()
     }
 
+    #[inline(always)]
+    pub(crate) fn holds(&self, test: Within) -> bool {
+        self.touches.note(test.register as usize);
+        test.holds(&self.registers)
+    }
+
+    #[inline(always)]
     pub(crate) fn run(&mut self, code: Code) -> Result<i32, Stop> {
+        match self.touches.are_wanted {
+            true => self.execute::<true>(code),
+            false => self.execute::<false>(code),
+        }
+    }
+
+    /// The index of a register, which counts as touched if that is `NOTED`.
+    #[inline(always)]
+    fn touch<const NOTED: bool>(&self, register: usize) -> usize {
+        if NOTED {
+            self.touches.note(register);
+        }
+        register
+    }
+
+    #[inline(never)]
+    fn execute<const NOTED: bool>(&mut self, code: Code) -> Result<i32, Stop> {
         let ops = self.image.ops.as_slice();
         let mut next = code.0 as usize;
         let mut rounds = 0;
@@ -102,6 +130,12 @@ impl<'p> Machine<'p> {
             let at = next;
             next += 1;
             macro_rules! register {
+                ($index:expr) => {
+                    self.registers[self.touch::<NOTED>($index as usize)]
+                };
+            }
+            // Only a store writes the state, so a result goes to a register outside it.
+            macro_rules! result {
                 ($index:expr) => {
                     self.registers[$index as usize]
                 };
@@ -122,47 +156,58 @@ impl<'p> Machine<'p> {
                 };
             }
             match ops[at] {
-                Op::Move { to, from } => register!(to) = register!(from),
-                Op::Unary { op, to, a } => register!(to) = valid!(op.apply(register!(a))),
+                Op::Move { to, from } => result!(to) = register!(from),
+                Op::Unary { op, to, a } => result!(to) = valid!(op.apply(register!(a))),
                 Op::Add { to, a, b } => {
-                    register!(to) = valid!(BinaryOp::Add.apply(register!(a), register!(b)));
+                    result!(to) = valid!(BinaryOp::Add.apply(register!(a), register!(b)));
                 }
                 Op::Binary { op, to, a, b } => {
-                    register!(to) = valid!(op.apply(register!(a), register!(b)));
+                    result!(to) = valid!(op.apply(register!(a), register!(b)));
                 }
                 Op::Index { to, base, value, range, stride } => {
                     let value = register!(value);
                     if !range.contains(value) {
                         return Err(self.fault(FaultKind::BadIndex { value, range }, at));
                     }
-                    register!(to) = register!(base) + value.wrapping_sub(range.low) * stride as i32;
+                    result!(to) = register!(base) + value.wrapping_sub(range.low) * stride as i32;
                 }
                 Op::Load { to, address } => {
-                    register!(to) = self.load(register!(address) as usize)?
+                    result!(to) = self.load::<NOTED>(register!(address) as usize)?
                 }
-                Op::Fresh { slot } => _ = self.load(slot as usize)?,
-                Op::Store { slot, from } => self.store(slot as usize, register!(from), at)?,
+                Op::Fresh { slot } => _ = self.load::<NOTED>(slot as usize)?,
+                Op::Store { slot, from } => {
+                    self.store::<NOTED>(slot as usize, register!(from), at)?
+                }
                 Op::StoreAt { address, from } => {
-                    self.store(register!(address) as usize, register!(from), at)?;
+                    self.store::<NOTED>(register!(address) as usize, register!(from), at)?;
                 }
                 Op::Copy { target, source, len } => {
-                    self.copy(register!(target) as usize, register!(source) as usize, len, at)?;
+                    self.copy::<NOTED>(
+                        register!(target) as usize,
+                        register!(source) as usize,
+                        len,
+                        at,
+                    )?;
                 }
                 Op::Same { to, a, b, len } => {
-                    register!(to) =
-                        self.same(register!(a) as usize, register!(b) as usize, len)?.into();
+                    result!(to) = self
+                        .same::<NOTED>(register!(a) as usize, register!(b) as usize, len)?
+                        .into();
                 }
                 Op::Jump { to } => next = to as usize,
-                Op::JumpIfWithin { test, to } => jump_if!(test.holds(&self.registers), to),
+                Op::JumpIfWithin { test, to } => {
+                    self.touch::<NOTED>(test.register as usize);
+                    jump_if!(test.holds(&self.registers), to);
+                }
                 Op::JumpIfOrdered { a, b, orders, to } => {
                     jump_if!(orders.hold(register!(a), register!(b)), to);
                 }
                 Op::JumpIfStale { address, to } => {
-                    jump_if!(self.load(register!(address) as usize).is_err(), to);
+                    jump_if!(self.load::<NOTED>(register!(address) as usize).is_err(), to);
                 }
                 Op::Next { counter, last, to } => {
                     if register!(counter) != last {
-                        register!(counter) += 1;
+                        result!(counter) += 1;
                         next = to as usize;
                     }
                 }
@@ -225,8 +270,8 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
-    fn load(&self, slot: usize) -> Result<i32, Stop> {
-        let value = self.registers[slot];
+    fn load<const NOTED: bool>(&self, slot: usize) -> Result<i32, Stop> {
+        let value = self.registers[self.touch::<NOTED>(slot)];
         if value == STALE && self.image.cells[slot].role == Role::Dropped {
             return Err(Stop::Abort(Abort::StaleMeta(SlotId::new(slot))));
         }
@@ -234,8 +279,13 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
-    fn store(&mut self, slot: usize, mut value: i32, at: usize) -> Result<(), Stop> {
-        let cell = self.image.cells[slot];
+    fn store<const NOTED: bool>(
+        &mut self,
+        slot: usize,
+        mut value: i32,
+        at: usize,
+    ) -> Result<(), Stop> {
+        let cell = self.image.cells[self.touch::<NOTED>(slot)];
         if !cell.range.contains(value) {
             value = self.overflow(SlotId::new(slot), value, at)?;
         }
@@ -247,13 +297,20 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn copy(&mut self, target: usize, source: usize, len: u32, at: usize) -> Result<(), Stop> {
-        (0..len as usize).try_for_each(|n| self.store(target + n, self.load(source + n)?, at))
+    fn copy<const NOTED: bool>(
+        &mut self,
+        target: usize,
+        source: usize,
+        len: u32,
+        at: usize,
+    ) -> Result<(), Stop> {
+        (0..len as usize)
+            .try_for_each(|n| self.store::<NOTED>(target + n, self.load::<NOTED>(source + n)?, at))
     }
 
-    fn same(&self, a: usize, b: usize, len: u32) -> Result<bool, Stop> {
+    fn same<const NOTED: bool>(&self, a: usize, b: usize, len: u32) -> Result<bool, Stop> {
         for offset in 0..len as usize {
-            if self.load(a + offset)? != self.load(b + offset)? {
+            if self.load::<NOTED>(a + offset)? != self.load::<NOTED>(b + offset)? {
                 return Ok(false);
             }
         }

@@ -46,6 +46,7 @@ impl Trial {
                 range_analysis: !terms.one_in(4),
                 narrow_zones: !terms.one_in(4),
                 flat_store: !terms.one_in(4),
+                move_memo: !terms.one_in(4),
             },
             ..Settings::default()
         };

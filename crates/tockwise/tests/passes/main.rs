@@ -13,6 +13,12 @@ const FAIR: Runs = Runs { fair: true, non_zeno: false };
 /// The answers without reductions and with them.
 #[track_caller]
 fn answers(text: &str, query: &str, runs: Runs) -> [Answer<Run>; 2] {
+    let settings = |reductions| Settings { reductions, runs, ..Settings::default() };
+    answers_under(text, query, [false, true].map(settings))
+}
+
+#[track_caller]
+fn answers_under(text: &str, query: &str, settings: [Settings; 2]) -> [Answer<Run>; 2] {
     let format = match text {
         _ if text.contains("proctype") => Format::Promela,
         _ if text.starts_with("system:") => Format::TChecker,
@@ -21,9 +27,9 @@ fn answers(text: &str, query: &str, runs: Runs) -> [Answer<Run>; 2] {
     let mut model =
         Model::parse("model", text, format, &[]).unwrap_or_else(|it| panic!("{text}\n{it}"));
     let queries = model.queries([query]).unwrap();
-    [false, true].map(|reductions| {
+    settings.map(|settings| {
         let deadline = Some(Instant::now() + Duration::from_secs(20));
-        let settings = Settings { reductions, runs, deadline, ..Settings::default() };
+        let settings = Settings { deadline, ..settings };
         model.check(&queries, &settings, &Monitor::default()).unwrap().remove(0).answer
     })
 }

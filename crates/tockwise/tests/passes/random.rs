@@ -2,9 +2,9 @@
 //! steps. `TOCKWISE_MODELS=5000` tries more of them.
 
 use fastrand::Rng;
-use tockwise::{Runs, Verdict};
+use tockwise::{Runs, Settings, Techniques, Verdict};
 
-use crate::answers;
+use crate::{answers, answers_under};
 
 const QUERIES: [&str; 13] = [
     "E<> g == 2 && h == 1",
@@ -22,8 +22,12 @@ const QUERIES: [&str; 13] = [
     "ltl { [] ((g == 1) -> X (h != 2)) }",
 ];
 
+fn models(by_default: u64) -> u64 {
+    std::env::var("TOCKWISE_MODELS").map_or(by_default, |it| it.parse().unwrap())
+}
+
 fn compare(count: u64, generate: fn(&mut Rng) -> String, more_queries: &[&str]) {
-    let count = std::env::var("TOCKWISE_MODELS").map_or(count, |it| it.parse().unwrap());
+    let count = models(count);
     let (mut smaller, mut satisfied, mut violated) = (0, 0, 0);
     for seed in 0..count {
         let mut rng = Rng::with_seed(seed);
@@ -180,4 +184,25 @@ fn reductions_change_no_verdict_on_random_promela() {
 #[test]
 fn reductions_change_no_verdict_on_random_automata() {
     compare(100, automata, &["E<> deadlock && P.s1", "E<> Q.s2 && g == 1"]);
+}
+
+#[test]
+fn remembered_moves_reach_just_the_same_states() {
+    let mut states = 0;
+    for seed in 0..models(300) {
+        let mut rng = Rng::with_seed(seed);
+        let model = if seed % 3 == 0 { automata(&mut rng) } else { Promela::model(&mut rng) };
+        let reductions = rng.bool();
+        let settings = [false, true].map(|move_memo| Settings {
+            reductions,
+            techniques: Techniques { move_memo, ..Techniques::default() },
+            ..Settings::default()
+        });
+        let [plain, remembered] = answers_under(&model, "A[] g + h < 9", settings).map(|answer| {
+            (answer.verdict == Verdict::Satisfied).then_some(answer.statistics.discrete_states)
+        });
+        assert_eq!(plain, remembered, "seed {seed}:\n{model}");
+        states += plain.unwrap_or(0);
+    }
+    assert!(states > 10_000, "the models say too little: {states}");
 }
