@@ -21,6 +21,8 @@ pub struct Answer<E> {
     /// What a [`FaultKind::Outgrown`](crate::FaultKind::Outgrown) asked for, if that cut the search
     /// short. The query should be asked again of a larger network.
     pub outgrown: Option<u32>,
+    /// What there is to say of parameters, behaviours and the processes that a proof needs.
+    pub findings: crate::Findings,
 }
 
 impl<E> Answer<E> {
@@ -34,6 +36,7 @@ impl<E> Answer<E> {
             warnings: Vec::new(),
             statistics: Statistics::default(),
             outgrown: None,
+            findings: crate::Findings::default(),
         }
     }
 }

@@ -11,10 +11,12 @@ mod data;
 mod diagnostic;
 mod expr;
 mod fault;
+mod formula;
 mod id;
 mod linear;
 pub mod network;
 mod operator;
+pub mod phases;
 mod query;
 mod run;
 mod source;
@@ -28,6 +30,7 @@ pub use data::{Field, Interval, Overflow, Slot, Storage, Type, Variable};
 pub use diagnostic::{Diagnostic, Severity};
 pub use expr::{Argument, Assignment, Base, Call, Expr, Fold, Index, Place, Quantified, Yield};
 pub use fault::{Fault, FaultKind};
+pub use formula::{Affine, Formula, FreeVariable, Region, Sort};
 pub use id::{
     ChannelId, ClockId, EdgeId, EventId, FileId, FunctionId, Id, LocationId, ProcessId, SlotId,
 };
@@ -37,7 +40,8 @@ pub use network::{
     Location, Network, Participant, Precedence, Process, Rate, Sync, Urgency,
 };
 pub use operator::{BinaryOp, UnaryOp};
-pub use query::{Direction, Ltl, Measure, Quantity, Query, Runs};
+pub use phases::{Behaviour, Claim, Core, Findings, PhaseQuery, Regions, Stretch};
+pub use query::{Direction, Ltl, Measure, Part, Quantity, Query, Runs};
 pub use run::{Blocked, Change, Obstacle, Run, RunEnd, RunStep, State};
 pub use source::{Position, SourceFile, Sources, Span};
 pub use statement::{Function, Notation, Parameter, Piece, SetClock, Statement};

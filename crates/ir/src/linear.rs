@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Relation, Time};
+use crate::{Formula, Relation, Sort, Time};
 
 /// The sum of `coefficient * variable` over the terms stands in `relation` to `bound`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +26,11 @@ pub enum Solution {
     Unknown(String),
 }
 
-/// Decides conjunctions of linear constraints exactly. Any thread may call it.
+/// Decides linear constraints exactly. Any thread may call it.
 pub trait LinearSolver: std::fmt::Debug + Send + Sync {
     /// Solves for the variables `0..variables`, taking about `timeout` at most.
     fn solve(&self, variables: usize, constraints: &[Linear], timeout: Duration) -> Solution;
+
+    /// Solves `formula` for variables of these sorts, taking about `timeout` at most.
+    fn satisfy(&self, sorts: &[Sort], formula: &Formula, timeout: Duration) -> Solution;
 }

@@ -49,8 +49,8 @@
 //! its own.
 
 use crate::{
-    ChannelId, ClockId, EdgeId, EventId, Expr, Function, Guard, Id, LocationId, Place, ProcessId,
-    Slot, SlotId, Span, Statement, Variable,
+    Affine, ChannelId, ClockId, EdgeId, EventId, Expr, Formula, FreeVariable, Function, Guard, Id,
+    LocationId, Place, ProcessId, Slot, SlotId, Span, Statement, Variable,
 };
 
 /// A closed system of timed automata.
@@ -80,6 +80,12 @@ pub struct Network {
     pub messages: Vec<String>,
     /// Which paths count.
     pub conventions: Conventions,
+    /// Reals that are fixed for a whole run, and that clocks can [stand for](Clock::fixed).
+    pub parameters: Vec<FreeVariable>,
+    /// What the parameters meet, the demand that none is negative included.
+    pub assumption: Formula,
+    /// The signals of a [network of phases](crate::phases).
+    pub observables: Vec<FreeVariable>,
 }
 
 /// What a language takes for granted about whole paths. None of it matters to reachability.
@@ -145,6 +151,9 @@ pub struct Clock {
     pub name: String,
     /// The process that it is local to.
     pub owner: Option<ProcessId>,
+    /// With a term over the parameters, the clock always has that value, which may be negative. It
+    /// occurs only in differences: that is how a bound is parametric or not a whole number.
+    pub fixed: Option<Affine>,
     /// Its declaration.
     pub span: Span,
 }
@@ -220,6 +229,8 @@ pub struct Process {
     pub edges: Vec<Edge>,
     /// Higher blocks lower, where channel priorities are equal.
     pub priority: i32,
+    /// Sets of [phases](crate::phases) in none of which it may stay for ever.
+    pub must_leave: Vec<Vec<LocationId>>,
     /// Its declaration.
     pub span: Span,
 }
@@ -235,6 +246,8 @@ pub struct Location {
     pub rates: Vec<Rate>,
     /// Whether time may pass here.
     pub urgency: Urgency,
+    /// What the observables meet here, if it is a [phase](crate::phases).
+    pub assertion: Option<Formula>,
     /// Its declaration.
     pub span: Span,
 }

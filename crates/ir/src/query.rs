@@ -17,7 +17,7 @@
 //! its last visible state, except that it does not pass the `p` of `E[]<> p` again. One that is
 //! stuck in a hidden state is not maximal. No hidden state excuses a process from moving fairly.
 
-use crate::{Buchi, ClockId, Expr, Predicate};
+use crate::{Buchi, ClockId, Expr, PhaseQuery, Predicate, Relation};
 
 /// A question about a network.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +55,20 @@ pub enum Query {
         /// What no run may pass infinitely often.
         repeated: Predicate,
     },
+    /// `dc { not (part; …) }`: no initial stretch of time of any run can be chopped into these parts.
+    /// States in which no time passes play no role.
+    Countertrace(Vec<Part>),
+    /// The only kind of query on a [network of phases](crate::phases).
+    Phases(PhaseQuery),
+}
+
+/// One interval of a [`Query::Countertrace`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// What is true throughout; the interval is then not a point. With none it may be anything.
+    pub state: Option<Expr>,
+    /// A bound on its length, other than `Equal`.
+    pub length: Option<(Relation, i32)>,
 }
 
 /// Which maximal paths count.

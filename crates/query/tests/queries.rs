@@ -25,6 +25,7 @@ fn model() -> Model {
     scope.add_clock("y", ClockId::new(1), None);
     let span = Span::default();
     let location = |name: &str| Location {
+        assertion: None,
         name: name.to_owned(),
         invariant: Vec::new(),
         rates: Vec::new(),
@@ -33,6 +34,7 @@ fn model() -> Model {
     };
     let locations = vec![location("idle"), location("busy")];
     let process = Process {
+        must_leave: Vec::new(),
         name: "P".to_owned(),
         locations,
         initial: vec![LocationId::new(0)],

@@ -15,6 +15,7 @@ fn span(text: &str) -> Span {
 fn network(size: usize) -> Network {
     let span = Span::default();
     let location = |name: &str| Location {
+        assertion: None,
         name: name.into(),
         invariant: vec![],
         rates: vec![],
@@ -26,6 +27,7 @@ fn network(size: usize) -> Network {
         let note = (n == 0).then(|| "i = 2".to_owned());
         let edge = Edge { sync, note, ..Edge::new(Id::new(0), Id::new(1), span) };
         Process {
+            must_leave: Vec::new(),
             name: format!("P{n}"),
             locations: vec![location("idle"), location("busy")],
             initial: vec![Id::new(0)],
@@ -44,7 +46,7 @@ fn network(size: usize) -> Network {
     };
     Network {
         slots: (0..size).map(slot).collect(),
-        clocks: vec![Clock { name: "x".into(), owner: None, span }],
+        clocks: vec![Clock { fixed: None, name: "x".into(), owner: None, span }],
         channels: vec![Channel {
             name: "go".into(),
             kind: ChannelKind::Broadcast,

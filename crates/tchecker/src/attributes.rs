@@ -59,6 +59,7 @@ impl<'a> Builder<'a> {
         let has = |key| values(attributes, key).next().is_some();
         let context = || format!("in the invariant of `{}.{}`", process.source, name.source);
         Location {
+            assertion: None,
             name: name.source.to_owned(),
             invariant: self.guard(values(attributes, "invariant"), context),
             rates: Vec::new(),

@@ -96,6 +96,7 @@ impl<'a> Builder<'a> {
         self.processes.declare("process", name)?;
         self.locations.push(Names::default());
         self.network().processes.push(Process {
+            must_leave: Vec::new(),
             name: name.source.to_owned(),
             locations: Vec::new(),
             initial: Vec::new(),

@@ -60,6 +60,7 @@ impl<'a> Variables<'a> {
         let first = self.network.clocks.len();
         let len = self.name_array(name, First::Clock(ClockId::new(first)), size.integer(), size)?;
         let clocks = element_names(name.source, len).map(|element| Clock {
+            fixed: None,
             name: element,
             owner: None,
             span: name.span(),

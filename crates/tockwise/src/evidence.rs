@@ -50,6 +50,7 @@ fn replay_all(
         warnings: answer.warnings,
         statistics: answer.statistics,
         outgrown: answer.outgrown,
+        findings: answer.findings,
     })
 }
 

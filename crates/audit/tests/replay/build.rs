@@ -14,6 +14,7 @@ pub const URGENT: usize = 2;
 pub fn network(processes: usize) -> Network {
     let span = Span::default();
     let location = |n| Location {
+        assertion: None,
         name: format!("l{n}"),
         invariant: vec![],
         rates: vec![],
@@ -21,6 +22,7 @@ pub fn network(processes: usize) -> Network {
         span,
     };
     let process = |n| Process {
+        must_leave: Vec::new(),
         name: format!("P{n}"),
         locations: (0..3).map(location).collect(),
         initial: vec![Id::new(0)],
@@ -39,7 +41,9 @@ pub fn network(processes: usize) -> Network {
             storage: Storage::State,
             overflow: Overflow::Fault,
         }],
-        clocks: ["x", "y"].map(|name| Clock { name: name.into(), owner: None, span }).into(),
+        clocks: ["x", "y"]
+            .map(|name| Clock { fixed: None, name: name.into(), owner: None, span })
+            .into(),
         channels: vec![
             channel("c", ChannelKind::Binary, false),
             channel("b", ChannelKind::Broadcast, false),

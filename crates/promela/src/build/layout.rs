@@ -167,7 +167,7 @@ impl Builder<'_> {
         for (name, scalar) in variable.shape.leaves(&self.full_name(owner, &variable.name)) {
             let Some(scalar) = scalar else {
                 let owner = owner.map(ProcessId::new);
-                self.network.clocks.push(Clock { name, owner, span: variable.span });
+                self.network.clocks.push(Clock { fixed: None, name, owner, span: variable.span });
                 continue;
             };
             let slot = self.add_scalar(name, scalar, storage);

@@ -39,7 +39,15 @@ impl Builder<'_> {
             false => self.sites(instance).get(Graph::DORMANT, Mode::Waiting),
         };
         let (priority, span) = (self.process_priority(), self.program[about.proctype].name.span);
-        Process { name: about.name, locations, initial: vec![initial], edges, priority, span }
+        Process {
+            must_leave: Vec::new(),
+            name: about.name,
+            locations,
+            initial: vec![initial],
+            edges,
+            priority,
+            span,
+        }
     }
 
     fn location(&mut self, node: &Node, mode: Mode) -> Location {
@@ -50,6 +58,7 @@ impl Builder<'_> {
         };
         let invariant = node.invariant.iter().map(|bound| self.condition(bound)).collect();
         Location {
+            assertion: None,
             name: format!("{}{suffix}", node.name),
             invariant,
             rates: Vec::new(),

@@ -89,6 +89,7 @@ impl Lowerer<'_> {
                 .iter()
                 .for_each(|field| add_part(self, format_args!(".{}", field.name), &field.ty)),
             Type::Clock => self.network.clocks.push(Clock {
+                fixed: None,
                 name: name.clone(),
                 owner: home.owner,
                 span: home.span,

@@ -129,6 +129,10 @@ fn answer_together<'q>(
                 goals.extend(Goal::of(query));
                 continue;
             }
+            Query::Countertrace(_) | Query::Phases(_) => {
+                let reason = "the zone engine does not answer such a query".to_owned();
+                return vec![Answer::bare(Verdict::Unsupported(reason))];
+            }
             Query::Extremes(measure) => return vec![extremes::answer(session, measure)],
             Query::PotentiallyAlways(p) => {
                 (Question { within: Some(Goal::new(p, true)), ..Question::default() }, true)

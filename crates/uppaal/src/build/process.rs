@@ -39,6 +39,7 @@ pub fn build(
     };
     let edges = connect(lower, template, graph, expanded?)?;
     Ok(Process {
+        must_leave: Vec::new(),
         name: name.text.clone(),
         locations: locations?,
         initial,
@@ -58,6 +59,7 @@ fn location(lower: &mut Lowerer, written: &ast::Location, name: &str) -> Lowered
         None => Constraints::default(),
     };
     Ok(Location {
+        assertion: None,
         name: name.to_owned(),
         invariant: conjuncts,
         rates,
