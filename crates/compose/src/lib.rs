@@ -1,0 +1,1 @@
+//! Proves a property of a network from a few of its processes.
