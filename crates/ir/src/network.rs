@@ -137,6 +137,17 @@ impl Network {
         locations.any(|location| location.urgency == Urgency::Transient)
     }
 
+    /// Whether some location is a [phase](crate::phases).
+    pub fn has_phases(&self) -> bool {
+        let mut locations = self.processes.iter().flat_map(|process| &process.locations);
+        locations.any(|location| location.assertion.is_some())
+    }
+
+    /// Whether some clock is [fixed](Clock::fixed).
+    pub fn has_fixed_clocks(&self) -> bool {
+        self.clocks.iter().any(|clock| clock.fixed.is_some())
+    }
+
     /// Whether some location can stop a clock.
     pub fn has_stopwatches(&self) -> bool {
         let locations = self.processes.iter().flat_map(|process| &process.locations);
