@@ -53,7 +53,9 @@ impl Path<'_> {
                 }
                 _ => (self.somewhere(reached, true, 0)?, Recurring::Nothing),
             },
-            Query::Extremes(_) | Query::Assertions => return Err(Flaw::WrongEnding),
+            Query::Extremes(_) | Query::Assertions | Query::Countertrace(_) | Query::Phases(_) => {
+                return Err(Flaw::WrongEnding);
+            }
         };
         settled.then_some(recurring).ok_or(Flaw::Unsettled)
     }

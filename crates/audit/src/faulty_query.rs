@@ -18,7 +18,10 @@ impl Interpreter<'_> {
             | Query::Inevitable(p)
             | Query::Recurrent(p)
             | Query::Progress(p) => fault_in(p),
-            Query::Assertions => Ok(None),
+            Query::Assertions | Query::Phases(_) => Ok(None),
+            Query::Countertrace(parts) => {
+                self.first_fault(state, parts.iter().filter_map(|part| part.state.as_ref()))
+            }
             Query::LeadsTo(p, q)
             | Query::BoundedResponse(p, _, q)
             | Query::Never { reached: p, repeated: q } => match fault_in(p)? {

@@ -29,6 +29,10 @@ pub enum Limit {
 /// A way in which a start, a delay, a move or an ending is not what it claims to be.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum Flaw {
+    /// A trace is given for a network with phases or fixed clocks, or a behaviour for one that is
+    /// not a network of phases.
+    #[error("evidence of this kind says nothing about such a network")]
+    WrongNetwork,
     /// The start is not one initial location for each process.
     #[error("the processes are not in initial locations")]
     NotInitial,

@@ -19,8 +19,11 @@ pub fn replay(
     runs: Runs,
     trace: &Trace,
 ) -> Result<Run, Rejection> {
-    let interpreter = Interpreter::new(network);
     let after = |steps| move |flaw| Rejection { steps, flaw };
+    if network.has_phases() || network.has_fixed_clocks() {
+        return Err(after(0)(Flaw::WrongNetwork));
+    }
+    let interpreter = Interpreter::new(network);
     let (initial, initial_fault) = start(&interpreter, trace).map_err(after(0))?;
     let mut walk = Walk { interpreter: &interpreter, state: initial.clone(), elapsed: Time::ZERO };
     let mut steps = Vec::with_capacity(trace.steps.len());

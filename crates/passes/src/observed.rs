@@ -31,7 +31,11 @@ impl Observed {
 
     fn query(&mut self, footprints: &Footprints, query: &Query) {
         match query {
-            Query::Assertions => {}
+            Query::Assertions | Query::Phases(_) => {}
+            Query::Countertrace(parts) => {
+                let states = parts.iter().filter_map(|part| part.state.as_ref());
+                states.for_each(|state| self.see(&footprints.of_expression(state)));
+            }
             Query::Reachable(p) => self.goal(footprints, p, true),
             Query::Invariant(p) => self.goal(footprints, p, false),
             Query::PotentiallyAlways(p)

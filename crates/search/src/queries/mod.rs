@@ -66,6 +66,10 @@ pub fn check(
     settings: &Settings,
     monitor: &Monitor,
 ) -> Vec<Answer<Trace>> {
+    if network.has_phases() || network.has_fixed_clocks() {
+        let reason = "the zone engine does not run phases or parametric bounds".to_owned();
+        return vec![Answer::bare(Verdict::Unsupported(reason)); queries.len()];
+    }
     let resources = Resources::new(settings);
     let session = Session::new(network, settings, monitor, &resources);
     let (shared, single): (Vec<usize>, Vec<usize>) =
