@@ -2,7 +2,9 @@
 //!
 //! [`Interpreter`] is a second reading of [`tockwise_ir::network`], on single states with exact
 //! rational clocks. [`replay`] uses it to accept or reject the evidence for a verdict.
+//! [`check_behaviour`] does the same for a network of phases.
 
+mod behaviour;
 mod blocking;
 mod candidate;
 mod claim;
@@ -26,6 +28,7 @@ mod replay;
 mod sweep;
 mod time;
 
+pub use behaviour::{check_behaviour, check_parameters};
 pub use interpreter::{Evaluated, Interpreter};
 pub use moves::Move;
 pub use rejection::{Flaw, Limit, Rejection};

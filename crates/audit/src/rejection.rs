@@ -130,6 +130,35 @@ pub enum Flaw {
     /// Only paths on which time diverges count, and the trace does not show that it does.
     #[error("time does not diverge")]
     Zeno,
+    /// A behaviour has more or fewer values than there are parameters, or observables.
+    #[error("there is not one value for each parameter and observable")]
+    ValueCount,
+    /// This parameter or observable has a value that is not of its sort.
+    #[error("`{0}` has a value outside its type")]
+    WrongSort(String),
+    /// The parameters do not meet the assumption.
+    #[error("the parameters break the assumption")]
+    Assumption,
+    /// A behaviour does not say how this process of the query admits it.
+    #[error("`{0}` is left out")]
+    LeftOut(String),
+    /// A piece of a behaviour does not last a positive time.
+    #[error("a piece has no positive length")]
+    EmptyPiece,
+    /// The observables do not meet the assertion of a phase.
+    #[error("the assertion of `{process}.{phase}` does not hold")]
+    Assertion {
+        /// Whose it is.
+        process: String,
+        /// The phase.
+        phase: String,
+    },
+    /// This process takes several edges between two pieces.
+    #[error("`{0}` takes two edges at once")]
+    MovesTwice(String),
+    /// This process stays for ever in a set of phases that it must leave.
+    #[error("`{0}` stays for ever in phases that it must leave")]
+    NeverLeaves(String),
     /// The replay could not be finished.
     #[error(transparent)]
     Limit(#[from] Limit),

@@ -1,6 +1,7 @@
 //! Replays traces of small networks that are built in place.
 
 mod bad_traces;
+mod behaviours;
 mod blocking;
 mod build;
 mod conventions;
