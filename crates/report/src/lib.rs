@@ -1,8 +1,11 @@
 //! Verdicts, traces and diagnostics for terminals and as JSON.
 
+mod behaviour;
 mod deadlock;
 mod diagnostic;
+mod diagram;
 mod ending;
+mod findings;
 mod json;
 mod listing;
 mod names;

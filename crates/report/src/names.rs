@@ -1,7 +1,7 @@
 //! What the terminal and JSON both call things.
 
 use tockwise_ir::{
-    Change, ClockId, Extreme, Id, Location, LocationId, Network, ProcessId, Relation, SlotId, Span,
+    Change, ClockId, Extreme, Id, Location, LocationId, Network, ProcessId, SlotId, Span,
     State, Storage, Verdict,
 };
 
@@ -25,16 +25,7 @@ pub(crate) fn bound(extreme: Extreme) -> String {
     match extreme {
         Extreme::Empty => "empty".to_owned(),
         Extreme::Unbounded => "unbounded".to_owned(),
-        Extreme::Bound(relation, value) => {
-            let symbol = match relation {
-                Relation::Less => "<",
-                Relation::LessOrEqual => "<=",
-                Relation::Equal => "==",
-                Relation::GreaterOrEqual => ">=",
-                Relation::Greater => ">",
-            };
-            format!("{symbol} {value}")
-        }
+        Extreme::Bound(relation, value) => format!("{} {value}", relation.symbol()),
     }
 }
 

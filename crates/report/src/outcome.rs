@@ -3,11 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
-use tockwise_ir::{Answer, Extreme, Network, Run, RunEnd, Sources, Statistics, Verdict};
+use tockwise_ir::{Answer, Extreme, Network, PhaseQuery, Run, RunEnd, Sources, Statistics, Verdict};
 
+use crate::diagram::Diagram;
 use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};
 use crate::trace::TraceWriter;
-use crate::{Style, deadlock, ending, names};
+use crate::{Style, deadlock, ending, findings, names};
 
 /// A query and its audited answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,11 +21,13 @@ pub struct Outcome {
     pub quantities: Vec<String>,
     /// The network that was asked, to which the runs of the answer refer.
     pub network: Arc<Network>,
+    /// What was asked, if the network is one of phases.
+    pub phases: Option<PhaseQuery>,
     /// What is known about it.
     pub answer: Answer<Run>,
 }
 
-/// Writes the verdict line of `outcome`, its reason, bounds and warnings, and perhaps its trace.
+/// Writes the verdict line of `outcome`, its reason, findings and warnings, and perhaps its trace.
 pub fn write_outcome(
     out: &mut impl io::Write,
     sources: &Sources,
@@ -69,11 +72,18 @@ pub fn write_outcome(
         };
         detail(style.paint(STRONG, text))?;
     }
+    for line in findings::lines(outcome, show_trace) {
+        detail(style.paint(PLAIN, line))?;
+    }
     for warning in ending::warnings(outcome) {
         detail(format!("{} {}", style.paint(DOUBTFUL, "warning:"), style.paint(PLAIN, warning)))?;
     }
-    match &answer.evidence {
-        Some(run) if show_trace => TraceWriter::new(out, network, sources, run, style).write(),
+    match (&answer.evidence, &answer.findings.behaviour, &outcome.phases) {
+        _ if !show_trace => Ok(()),
+        (Some(run), ..) => TraceWriter::new(out, network, sources, run, style).write(),
+        (_, Some(behaviour), Some(query)) => {
+            Diagram::new(network, query, behaviour, style).write(out)
+        }
         _ => Ok(()),
     }
 }

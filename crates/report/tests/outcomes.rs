@@ -88,6 +88,7 @@ fn violation(size: usize, end: RunEnd) -> Outcome {
         gloss: None,
         quantities: vec![],
         network: network(size).into(),
+        phases: None,
         answer: Answer { evidence, ..Answer::bare(Verdict::Violated) },
     }
 }
@@ -119,6 +120,7 @@ fn supremum() -> Outcome {
         gloss: None,
         quantities: vec!["z".into(), "y".into()],
         network: network(1).into(),
+        phases: None,
         answer,
     }
 }

@@ -1,5 +1,7 @@
 //! Outcomes as one JSON document. `docs/traces.md` describes its traces.
 
+mod findings;
+
 use std::io;
 
 use serde::{Serialize, Serializer};
@@ -8,6 +10,7 @@ use tockwise_ir::{
 };
 
 use crate::{Outcome, deadlock, ending, names};
+use findings::{Behaviour, Findings};
 
 /// Writes `outcomes` as one document, with a final line break.
 pub fn write_json(
@@ -39,10 +42,19 @@ struct QueryResult<'a> {
     bounds: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bounds_tight: Option<bool>,
+    #[serde(flatten)]
+    findings: Findings<'a>,
     warnings: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    trace: Option<Trace<'a>>,
+    trace: Option<Evidence<'a>>,
     stats: Stats,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Evidence<'a> {
+    Run(Box<Trace<'a>>),
+    Behaviour(Behaviour<'a>),
 }
 
 #[derive(Serialize)]
@@ -184,6 +196,8 @@ impl<'a> Model<'a> {
     fn result(&self, outcome: &'a Outcome) -> QueryResult<'a> {
         let answer = &outcome.answer;
         let (verdict, reason) = names::verdict(&answer.verdict);
+        let run = answer.evidence.as_ref().map(|run| Evidence::Run(Box::new(self.trace(run))));
+        let behaviour = answer.findings.behaviour.as_ref();
         QueryResult {
             query: &outcome.query,
             verdict,
@@ -191,8 +205,9 @@ impl<'a> Model<'a> {
             bounds: answer.extremes.iter().copied().map(names::bound).collect(),
             bounds_tight: (!answer.extremes.is_empty())
                 .then(|| names::bounds_are_tight(&answer.verdict)),
+            findings: self.findings(&answer.findings),
             warnings: ending::warnings(outcome).collect(),
-            trace: answer.evidence.as_ref().map(|run| self.trace(run)),
+            trace: run.or_else(|| behaviour.map(|it| Evidence::Behaviour(self.behaviour(it)))),
             stats: Stats {
                 discrete_states: answer.statistics.discrete_states,
                 stored_states: answer.statistics.stored_states,
