@@ -1,8 +1,8 @@
 //! What the terminal and JSON both call things.
 
 use tockwise_ir::{
-    Change, ClockId, Extreme, Id, Location, LocationId, Network, ProcessId, SlotId, Span,
-    State, Storage, Verdict,
+    Change, ClockId, Extreme, Id, Location, LocationId, Network, ProcessId, SlotId, Span, State,
+    Storage, Verdict,
 };
 
 /// The word for a verdict, and its reason.

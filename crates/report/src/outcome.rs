@@ -3,7 +3,9 @@
 use std::io;
 use std::sync::Arc;
 
-use tockwise_ir::{Answer, Extreme, Network, PhaseQuery, Run, RunEnd, Sources, Statistics, Verdict};
+use tockwise_ir::{
+    Answer, Extreme, Network, PhaseQuery, Run, RunEnd, Sources, Statistics, Verdict,
+};
 
 use crate::diagram::Diagram;
 use crate::terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG};

@@ -4,25 +4,56 @@ use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tockwise_ir::{self as ir, Answer, Network, Run, Trace, Verdict};
-use tockwise_passes::{Reduced, reduce};
+use tockwise_ir::{Answer, Claim, Network, PhaseQuery, Regions, Run, Verdict};
 use tockwise_report::Outcome;
-use tockwise_search::{Monitor, Settings, TraceKind};
+use tockwise_search::{Monitor, Settings};
 use tockwise_smt::Z3;
 
-use crate::evidence::audit;
+use crate::engine::{Engines, Task};
 use crate::loaded::{Loaded, refusal, stopped};
 use crate::query::Meaning;
 use crate::stack::with_deep_stack;
-use crate::{Error, Model, Query};
+use crate::{Engine, Error, Model, Query};
 
 impl Model {
     /// Answers each query, in order. Those given in one call share an exploration.
     ///
     /// Another thread may watch or stop the search through `monitor`. Unless `settings` name another
-    /// solver, Z3 finds the delays of runs with stopwatches.
+    /// solver, Z3 decides constraints on parameters and finds the delays of runs with stopwatches.
     pub fn check(
         &self,
+        queries: &[Query],
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Vec<Outcome>, Error> {
+        self.inquire(Task::Check(None), queries, settings, monitor)
+    }
+
+    /// As [`check`](Self::check), with this engine. What it cannot answer is `Unsupported`.
+    pub fn check_with(
+        &self,
+        engine: Engine,
+        queries: &[Query],
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Vec<Outcome>, Error> {
+        self.inquire(Task::Check(Some(engine)), queries, settings, monitor)
+    }
+
+    /// Finds the [parameter values](tockwise_ir::Findings::regions) for which each query of a `.dc`
+    /// model holds. The verdict is `Satisfied` if they are known exactly.
+    pub fn synth(
+        &self,
+        queries: &[Query],
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Vec<Outcome>, Error> {
+        self.inquire(Task::Synth, queries, settings, monitor)
+    }
+
+    fn inquire(
+        &self,
+        task: Task,
         queries: &[Query],
         settings: &Settings,
         monitor: &Monitor,
@@ -31,11 +62,12 @@ impl Model {
         settings.solver.get_or_insert_with(|| Arc::new(Z3));
         let open = queries.iter().enumerate().map(|(position, query)| Open {
             position,
-            query: Cow::Borrowed(query),
+            query: self.restricted(query),
             spent: Duration::ZERO,
         });
         let inquiry = Inquiry {
             loaded: Cow::Borrowed(&self.loaded),
+            task,
             settings,
             monitor,
             open: open.collect(),
@@ -57,6 +89,7 @@ struct Open<'a> {
 struct Inquiry<'a> {
     /// The largest network so far. The open queries have been resolved against it.
     loaded: Cow<'a, Loaded>,
+    task: Task,
     settings: Settings,
     monitor: &'a Monitor,
     open: Vec<Open<'a>>,
@@ -69,7 +102,7 @@ impl<'a> Inquiry<'a> {
         while let Some((network, group)) = self.next_group() {
             let meanings = group.iter().flat_map(|open| &open.query.meaning);
             let queries: Vec<_> = meanings.map(|meaning| meaning.query.clone()).collect();
-            let answers = search(&network, &queries, &self.settings, self.monitor);
+            let answers = self.engines(&network).answer(self.task, &queries);
             let (mut wanted, mut cut_short) = (None, Vec::new());
             for (mut open, answer) in group.into_iter().zip(answers) {
                 open.spent += answer.statistics.elapsed;
@@ -85,7 +118,30 @@ impl<'a> Inquiry<'a> {
             }
         }
         self.outcomes.sort_by_key(|(position, _)| *position);
-        self.outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+        let mut outcomes: Vec<_> = self.outcomes.drain(..).map(|(_, outcome)| outcome).collect();
+        self.warn_of_hollow_proofs(&mut outcomes);
+        outcomes
+    }
+
+    fn engines<'e>(&'e self, network: &'e Network) -> Engines<'e> {
+        Engines { network, settings: &self.settings, monitor: self.monitor }
+    }
+
+    /// All queries of a call have the same premises, so these are examined once.
+    fn warn_of_hollow_proofs(&self, outcomes: &mut [Outcome]) {
+        let mut warnings = None;
+        for Outcome { network, phases, answer, .. } in outcomes {
+            let is_proof = match &answer.findings.regions {
+                Some(Regions::Exact(proved) | Regions::Between(proved, _)) => !proved.is_empty(),
+                None => answer.verdict == Verdict::Satisfied,
+            };
+            if let Some(query @ PhaseQuery { claim: Claim::Impossible, .. }) = phases
+                && is_proof
+            {
+                let warnings = warnings.get_or_insert_with(|| self.engines(network).hollow(query));
+                answer.warnings.extend_from_slice(warnings);
+            }
+        }
     }
 
     /// Refuses what no search can answer, and takes out the queries that ask one network.
@@ -142,45 +198,9 @@ impl<'a> Inquiry<'a> {
             gloss: open.query.gloss(&answer.verdict).map(str::to_owned),
             quantities: open.query.quantities(),
             network: Arc::clone(network),
+            phases: open.query.phases().cloned(),
             answer,
         };
         self.outcomes.push((open.position, outcome));
-    }
-}
-
-/// The audited answers to `queries`, in order.
-fn search(
-    network: &Network,
-    queries: &[ir::Query],
-    settings: &Settings,
-    monitor: &Monitor,
-) -> Vec<Answer<Run>> {
-    tracing::info!(
-        queries = queries.len(),
-        threads = settings.threads,
-        memory_limit = settings.memory_limit,
-        "searching"
-    );
-    // A reduction fixes the order of some moves, which can lengthen the shortest trace.
-    let may_reduce = settings.reductions && settings.trace != TraceKind::Shortest;
-    let answers = match may_reduce.then(|| reduce(network, queries, settings.runs)).flatten() {
-        Some(reduced) => {
-            let answers = tockwise_search::check(reduced.network(), queries, settings, monitor);
-            answers.into_iter().map(|answer| restore(&reduced, answer)).collect()
-        }
-        None => tockwise_search::check(network, queries, settings, monitor),
-    };
-    tracing::info!("search ended");
-    let pairs = queries.iter().zip(answers);
-    pairs.map(|(query, answer)| audit(network, query, settings.runs, answer)).collect()
-}
-
-/// An answer about a reduced network, with traces of the original.
-fn restore(reduced: &Reduced, answer: Answer<Trace>) -> Answer<Trace> {
-    let support = answer.support.into_iter().map(|(query, trace)| (query, reduced.restore(trace)));
-    Answer {
-        evidence: answer.evidence.map(|trace| reduced.restore(trace)),
-        support: support.collect(),
-        ..answer
     }
 }

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("cannot tell the language of `{}` from its extension", .0.display())]
     UnknownExtension(PathBuf),
     /// This is not the name of a format.
-    #[error("`{0}` is not a format; the formats are xml, xta, ta, tck and pml")]
+    #[error("`{0}` is not a format; the formats are xml, xta, ta, tck, pml and dc")]
     UnknownFormat(String),
     /// Tockwise knows this language by name only.
     #[error("{0} models are not supported")]

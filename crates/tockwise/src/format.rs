@@ -20,6 +20,8 @@ pub enum Format {
     TChecker,
     /// Promela and RT-Promela: `.pml`, `.prom`, `.promela`, `.prm`, `.pm` and `.spin`.
     Promela,
+    /// Phase automata and Duration Calculus: `.dc`.
+    DurationCalculus,
 }
 
 impl Format {
@@ -37,8 +39,14 @@ impl Format {
         sources: &mut Sources,
         file: FileId,
         definitions: &[Definition],
+        assumptions: &[FileId],
     ) -> Result<Model, Vec<Diagnostic>> {
         match self {
+            Self::DurationCalculus => crate::pending::load(sources, file, definitions, assumptions),
+            _ if !assumptions.is_empty() => {
+                let message = "only a Duration Calculus model has parameters to constrain";
+                Err(vec![Diagnostic::unsupported(None, message)])
+            }
             Self::UppaalXml => tockwise_uppaal::load_xml(sources, file, definitions),
             Self::UppaalText => tockwise_uppaal::load_text(sources, file, definitions),
             Self::TChecker => tockwise_tchecker::load(sources, file, definitions),
@@ -57,7 +65,7 @@ impl FromStr for Format {
             "xta" | "ta" => Ok(Self::UppaalText),
             "tck" => Ok(Self::TChecker),
             "pml" | "prom" | "promela" | "prm" | "pm" | "spin" => Ok(Self::Promela),
-            "dc" => refuse("Duration Calculus"),
+            "dc" => Ok(Self::DurationCalculus),
             "req" => refuse("requirement pattern"),
             "if" => refuse("IF"),
             "java" => refuse("Java"),

@@ -1,4 +1,5 @@
-//! Checks real-time models: timed automata in UPPAAL's and TChecker's formats, and Promela.
+//! Checks real-time models: timed automata in UPPAAL's and TChecker's formats, Promela, and phase
+//! automata with Duration Calculus.
 //!
 //! Load a [`Model`], turn texts into [`Query`] values, and [check](Model::check) them together so
 //! that they share an exploration. Every trace in an answer has been replayed independently.
@@ -23,17 +24,22 @@
 //! ```
 
 mod check;
+mod engine;
 mod error;
 mod evidence;
+mod findings;
 mod format;
 mod lasso;
 mod loaded;
 mod memory;
 mod model;
+mod pending;
+mod premises;
 mod query;
 mod stack;
 mod text;
 
+pub use engine::Engine;
 pub use error::Error;
 pub use format::Format;
 pub use memory::default_memory_limit;

@@ -14,7 +14,10 @@ use crate::{Error, Format, Monitor, Query, text};
 pub struct Model {
     path: Option<PathBuf>,
     sources: Sources,
+    pub(crate) format: Format,
     pub(crate) loaded: Loaded,
+    /// The names of the premises to use, if not all.
+    pub(crate) only: Option<Vec<String>>,
     queries_given: usize,
 }
 
@@ -25,9 +28,20 @@ impl Model {
         format: Option<Format>,
         definitions: &[Definition],
     ) -> Result<Self, Error> {
+        Self::load_assuming(path, format, definitions, &[])
+    }
+
+    /// As [`load`](Self::load), with further conditions on the parameters of a `.dc` model.
+    pub fn load_assuming(
+        path: impl AsRef<Path>,
+        format: Option<Format>,
+        definitions: &[Definition],
+        assumptions: &[String],
+    ) -> Result<Self, Error> {
         let path = path.as_ref();
         let format = format.map_or_else(|| Format::of_path(path), Ok)?;
-        let model = Self::from_text(&path.to_string_lossy(), read(path)?, format, definitions)?;
+        let name = path.to_string_lossy();
+        let model = Self::from_text(&name, read(path)?, format, definitions, assumptions)?;
         Ok(Self { path: Some(path.to_owned()), ..model })
     }
 
@@ -38,7 +52,18 @@ impl Model {
         format: Format,
         definitions: &[Definition],
     ) -> Result<Self, Error> {
-        Self::from_text(name, text::decode(text.as_ref()), format, definitions)
+        Self::parse_assuming(name, text, format, definitions, &[])
+    }
+
+    /// As [`parse`](Self::parse), with further conditions on the parameters of a `.dc` model.
+    pub fn parse_assuming(
+        name: &str,
+        text: impl AsRef<[u8]>,
+        format: Format,
+        definitions: &[Definition],
+        assumptions: &[String],
+    ) -> Result<Self, Error> {
+        Self::from_text(name, text::decode(text.as_ref()), format, definitions, assumptions)
     }
 
     fn from_text(
@@ -46,17 +71,18 @@ impl Model {
         text: String,
         format: Format,
         definitions: &[Definition],
+        assumptions: &[String],
     ) -> Result<Self, Error> {
         let mut sources = Sources::default();
         let file = sources.add(name, text);
+        let add = |(text, number): (&String, _)| sources.add(format!("assumption {number}"), text);
+        let assumptions: Vec<_> = assumptions.iter().zip(1..).map(add).collect();
         let settle = |model| Loaded::new(model).settled(None, &Monitor::default());
-        let loaded =
-            match with_deep_stack(|| format.load(&mut sources, file, definitions).map(settle))? {
-                Ok(loaded) => loaded,
-                Err(diagnostics) => {
-                    return Err(Error::Invalid { sources, diagnostics });
-                }
-            };
+        let load = || format.load(&mut sources, file, definitions, &assumptions).map(settle);
+        let loaded = match with_deep_stack(load)? {
+            Ok(loaded) => loaded,
+            Err(diagnostics) => return Err(Error::Invalid { sources, diagnostics }),
+        };
         let network = &loaded.network;
         tracing::info!(
             processes = network.processes.len(),
@@ -64,7 +90,7 @@ impl Model {
             integers = network.slots.len(),
             "loaded {name:?}"
         );
-        Ok(Self { path: None, sources, loaded, queries_given: 0 })
+        Ok(Self { path: None, sources, format, loaded, only: None, queries_given: 0 })
     }
 
     /// The automata. A trace refers to [those of its outcome](crate::Outcome::network), which may be more.

@@ -34,6 +34,19 @@ impl Query {
         self.meaning.as_ref().err().map_or(&[], Vec::as_slice)
     }
 
+    /// The network that it asks, given the model's own.
+    pub(crate) fn network<'a>(&'a self, own: &'a Network) -> Option<&'a Network> {
+        Some(self.meaning.as_ref().ok()?.network.as_deref().unwrap_or(own))
+    }
+
+    /// What it asks of a network of phases.
+    pub(crate) fn phases(&self) -> Option<&ir::PhaseQuery> {
+        match &self.meaning {
+            Ok(Meaning { query: ir::Query::Phases(query), .. }) => Some(query),
+            _ => None,
+        }
+    }
+
     /// What `verdict` means, for a check whose name alone does not tell.
     pub(crate) fn gloss(&self, verdict: &Verdict) -> Option<&'static str> {
         let [satisfied, violated] = match (&self.meaning.as_ref().ok()?.query, self.text()) {

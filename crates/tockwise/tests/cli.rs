@@ -228,7 +228,7 @@ fn the_extension_picks_the_language_in_any_case_unless_told_otherwise() {
 
 #[test]
 fn other_languages_are_refused_by_name() {
-    for (file, language) in [("m.dc", "Duration Calculus"), ("m.if", "IF")] {
+    for (file, language) in [("m.imi", "IMITATOR"), ("m.if", "IF")] {
         Folder::with(file, "").check(file, &[]).complained(3, language);
     }
 }

@@ -1,21 +1,49 @@
-//! `tockwise check`
+//! `tockwise check` and `tockwise synth`
 
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::time::Instant;
 
 use tockwise::ir::RunEnd;
-use tockwise::{Diagnostic, Error, Model, Outcome, Query, Verdict, report};
+use tockwise::{Diagnostic, Error, Model, Outcome, Query, Settings, Verdict, report};
 
-use crate::options::{Check, Traces};
+use crate::options::{Check, Questions, Traces};
 use crate::output::{diagnose, style_of, to_stdout};
 use crate::status::Status;
 use crate::trace_file::TraceFile;
 use crate::watch::watch;
 
 pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
+    let (model, queries) = prepare(&options.questions)?;
+    let trace_file =
+        options.trace.as_deref().map(|path| TraceFile::new(path, model.sources())).transpose()?;
+
+    let settings = options.settings(start);
+    let outcomes = watch(|monitor| match options.strategy.engine() {
+        Some(engine) => model.check_with(engine, &queries, &settings, monitor),
+        None => model.check(&queries, &settings, monitor),
+    })?;
+
+    let saved = trace_file.map_or(Status::Success, |file| {
+        file.write(|mut out| report::write_json(&mut out, model.sources(), &outcomes))
+    });
+    Ok(saved.max(conclude(&options.questions, &model, outcomes, options.show_traces)))
+}
+
+pub fn synth(options: &Questions, start: Instant) -> Result<Status, Error> {
+    let (model, queries) = prepare(options)?;
+    let settings = options.settings(start, Settings::default());
+    let outcomes = watch(|monitor| model.synth(&queries, &settings, monitor))?;
+    Ok(conclude(options, &model, outcomes, Traces::None))
+}
+
+/// Loads the model and its queries, and shows what is wrong with them.
+fn prepare(options: &Questions) -> Result<(Model, Vec<Query>), Error> {
     let mut model = options.common.load()?;
     diagnose(model.sources(), model.diagnostics());
+    if let Some(premises) = &options.only {
+        model.use_only(premises)?;
+    }
     let shown = model.diagnostics().len();
     let queries = choose_queries(&mut model, options)?;
     // Warnings about valid queries join those of the model.
@@ -23,28 +51,28 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
     for query in &queries {
         diagnose(model.sources(), query.diagnostics());
     }
+    Ok((model, queries))
+}
 
-    let trace_file =
-        options.trace.as_deref().map(|path| TraceFile::new(path, model.sources())).transpose()?;
-
-    let settings = options.settings(start);
-    let mut outcomes = watch(|monitor| model.check(&queries, &settings, monitor))?;
-
-    let saved = trace_file.map_or(Status::Success, |file| {
-        file.write(|mut out| report::write_json(&mut out, model.sources(), &outcomes))
-    });
+fn conclude(
+    options: &Questions,
+    model: &Model,
+    mut outcomes: Vec<Outcome>,
+    traces: Traces,
+) -> Status {
     let written = to_stdout(|out| {
         if options.common.json {
-            write_json(out, &model, &mut outcomes, options.show_traces)
+            write_json(out, model, &mut outcomes, traces)
         } else {
-            write_text(out, &model, &outcomes, options.show_traces)
+            warn_of_premises_once(&mut outcomes);
+            write_text(out, model, &outcomes, traces)
         }
     });
     let verdicts = outcomes.iter().map(|outcome| &outcome.answer.verdict);
-    Ok(verdicts.map(Status::from).fold(saved.max(written), Status::max))
+    verdicts.map(Status::from).fold(written, Status::max)
 }
 
-fn choose_queries(model: &mut Model, options: &Check) -> Result<Vec<Query>, Error> {
+fn choose_queries(model: &mut Model, options: &Questions) -> Result<Vec<Query>, Error> {
     let mut queries = match &options.query_file {
         Some(path) => model.queries_in_file(path)?,
         None if options.queries.is_empty() => return model.default_queries(),
@@ -71,9 +99,18 @@ fn write_json(
     if traces == Traces::None {
         for outcome in &mut *outcomes {
             outcome.answer.evidence = None;
+            outcome.answer.findings.behaviour = None;
         }
     }
     report::write_json(out, model.sources(), outcomes)
+}
+
+/// What is wrong with the premises concerns every proof, and need not be read again after each.
+fn warn_of_premises_once(outcomes: &mut [Outcome]) {
+    let mut seen = HashSet::new();
+    for outcome in outcomes.iter_mut().filter(|outcome| outcome.phases.is_some()) {
+        outcome.answer.warnings.retain(|warning| seen.insert(warning.clone()));
+    }
 }
 
 fn write_text(
@@ -88,7 +125,8 @@ fn write_text(
     for outcome in outcomes {
         let answer = &outcome.answer;
         let show = match (traces, &answer.verdict, &answer.evidence) {
-            (Traces::None, ..) | (.., None) => false,
+            (Traces::None, ..) => false,
+            (.., None) if answer.findings.behaviour.is_none() => false,
             // Among many answers, witnesses would bury the ones that need attention.
             (Traces::Auto, Verdict::Satisfied, _) if outcomes.len() > 1 => {
                 hid_a_witness = true;

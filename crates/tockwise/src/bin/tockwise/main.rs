@@ -23,7 +23,8 @@ fn main() -> ExitCode {
     let options = Options::read();
     start_logging(options.verbose);
     let (result, common) = match &options.command {
-        Command::Check(check) => (check::run(check, start), &check.common),
+        Command::Check(check) => (check::run(check, start), &check.questions.common),
+        Command::Synth(questions) => (check::synth(questions, start), &questions.common),
         Command::Lint(common) => (lint::run(common), common),
     };
     let status = result.unwrap_or_else(|error| fail(error, common.json));

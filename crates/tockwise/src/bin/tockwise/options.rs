@@ -51,6 +51,9 @@ pub enum Command {
     /// Answer queries about a model
     #[command(after_help = EXIT_STATUS)]
     Check(Box<Check>),
+    /// Find the parameter values for which the queries of a .dc model hold
+    #[command(after_help = EXIT_STATUS)]
+    Synth(Box<Questions>),
     /// Load, type-check and warn, without exploring
     Lint(Common),
 }
@@ -58,12 +61,15 @@ pub enum Command {
 /// What every command takes.
 #[derive(Debug, Args)]
 pub struct Common {
-    /// The model: UPPAAL (.xml, .xta, .ta), TChecker (.tck) or Promela (.pml)
+    /// The model: UPPAAL (.xml, .xta, .ta), TChecker (.tck), Promela (.pml) or Duration Calculus (.dc)
     pub model: PathBuf,
-    /// Give a constant or a macro a value; NAME alone means NAME=1
+    /// Give a constant, a macro or a parameter a value; NAME alone means NAME=1
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", value_parser = definition)]
     definitions: Vec<Definition>,
-    /// Read the model as xml, xta, ta, tck or pml, whatever its extension
+    /// Constrain the parameters of a .dc model, such as 'd <= 2*t'; may be repeated
+    #[arg(long = "assume", value_name = "EXPR", allow_hyphen_values = true)]
+    assumptions: Vec<String>,
+    /// Read the model as xml, xta, ta, tck, pml or dc, whatever its extension
     #[arg(long)]
     format: Option<String>,
     /// Write one JSON document to stdout
@@ -74,31 +80,23 @@ pub struct Common {
 impl Common {
     pub fn load(&self) -> Result<Model, tockwise::Error> {
         let format = self.format.as_deref().map(str::parse::<Format>);
-        Model::load(&self.model, format.transpose()?, &self.definitions)
+        Model::load_assuming(&self.model, format.transpose()?, &self.definitions, &self.assumptions)
     }
 }
 
+/// What `check` and `synth` both take.
 #[derive(Debug, Args)]
-pub struct Check {
+pub struct Questions {
     #[command(flatten)]
     pub common: Common,
     /// A .q file [default: the model's own queries, else the .q file beside it, else standard checks]
     pub query_file: Option<PathBuf>,
-    /// A query, such as 'A[] not deadlock' or, for Promela, 'assertions'; may be repeated
+    /// A query, such as 'A[] not deadlock', Promela's 'assertions' or a requirement's name; may be repeated
     #[arg(short, long = "query", value_name = "QUERY", allow_hyphen_values = true)]
     pub queries: Vec<String>,
-    /// Count only weakly fair runs: no process is passed over for ever while it can move
-    #[arg(long)]
-    fair: bool,
-    /// Count only runs on which time diverges
-    #[arg(long)]
-    non_zeno: bool,
-    /// Write the results with all their traces to this file, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
-    /// Which traces to show
-    #[arg(long, value_name = "WHICH", default_value = "auto")]
-    pub show_traces: Traces,
+    /// Use just these premises of a .dc model, in this order
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    pub only: Option<Vec<String>>,
     /// The most threads to use [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -111,13 +109,11 @@ pub struct Check {
     /// Reach every discrete state, even where that cannot change a verdict
     #[arg(long)]
     no_reductions: bool,
-    #[command(flatten)]
-    strategy: Strategy,
 }
 
-impl Check {
-    pub fn settings(&self, start: Instant) -> Settings {
-        let defaults = self.strategy.settings();
+impl Questions {
+    /// `defaults`, with the limits given.
+    pub fn settings(&self, start: Instant, defaults: Settings) -> Settings {
         let threads = self.threads.unwrap_or(defaults.threads);
         let safe_share = || tockwise::default_memory_limit(threads);
         Settings {
@@ -125,9 +121,35 @@ impl Check {
             deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
             memory_limit: self.memory_limit.or_else(safe_share),
             reductions: !self.no_reductions,
-            runs: Runs { fair: self.fair, non_zeno: self.non_zeno },
             ..defaults
         }
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub questions: Questions,
+    /// Count only weakly fair runs: no process is passed over for ever while it can move
+    #[arg(long)]
+    fair: bool,
+    /// Count only runs on which time diverges
+    #[arg(long)]
+    non_zeno: bool,
+    /// Write the results with all their traces to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Which traces to show
+    #[arg(long, value_name = "WHICH", default_value = "auto")]
+    pub show_traces: Traces,
+    #[command(flatten)]
+    pub strategy: Strategy,
+}
+
+impl Check {
+    pub fn settings(&self, start: Instant) -> Settings {
+        let runs = Runs { fair: self.fair, non_zeno: self.non_zeno };
+        self.questions.settings(start, Settings { runs, ..self.strategy.settings() })
     }
 }
 

@@ -55,7 +55,7 @@ pub fn explain(error: Error) -> (Sources, Vec<Diagnostic>) {
         _ => Severity::Error,
     };
     let help = matches!(error, Error::UnknownExtension(_))
-        .then(|| "name it with `--format`: xml, xta, ta, tck or pml".to_owned());
+        .then(|| "name it with `--format`: xml, xta, ta, tck, pml or dc".to_owned());
     let diagnostic = Diagnostic::new(severity, None, error.to_string()).with_help(help);
     (Sources::default(), vec![diagnostic])
 }

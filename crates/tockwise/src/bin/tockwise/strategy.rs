@@ -8,6 +8,9 @@ use crate::options::size;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Search strategy")]
 pub struct Strategy {
+    /// How to answer [default: compositional for a .dc model, else zones]
+    #[arg(long)]
+    engine: Option<Engine>,
     /// The order in which to explore states
     #[arg(long, default_value = "topological")]
     order: Order,
@@ -26,6 +29,14 @@ pub struct Strategy {
     /// Keep one zone around all those of a discrete state; only unreachability is a verdict
     #[arg(long)]
     convex_hull: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    /// Explore the whole network
+    Zones,
+    /// Prove `A[] p`, or a query of a .dc model, from as few processes as it takes
+    Compositional,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -79,6 +90,13 @@ impl Strategy {
             _ => return None,
         };
         Some(format!("the argument '--trace-kind {kind}' cannot be used with '{other}'"))
+    }
+
+    pub fn engine(&self) -> Option<tockwise::Engine> {
+        self.engine.map(|engine| match engine {
+            Engine::Zones => tockwise::Engine::Zones,
+            Engine::Compositional => tockwise::Engine::Compositional,
+        })
     }
 
     /// The default settings, with this strategy.
