@@ -1,6 +1,6 @@
 //! Expressions, types and queries as written.
 
-use tockwise_ir::{BinaryOp, Direction, Fold, Span, UnaryOp, Yield};
+use tockwise_ir::{BinaryOp, Direction, Fold, Ltl, Relation, Span, UnaryOp, Yield};
 
 /// An identifier.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +101,22 @@ pub enum Temporal {
     Equivalent,
 }
 
+impl Temporal {
+    /// The formula that it makes of as many operands as it takes.
+    pub fn apply(self, mut operands: Vec<Ltl>) -> Ltl {
+        let mut next = || operands.remove(0);
+        match self {
+            Self::Always => Ltl::Always(Box::new(next())),
+            Self::Eventually => Ltl::Eventually(Box::new(next())),
+            Self::Next => Ltl::Next(Box::new(next())),
+            Self::Until => Ltl::Until(Box::new([next(), next()])),
+            Self::WeakUntil => Ltl::WeakUntil(Box::new([next(), next()])),
+            Self::Release => Ltl::Release(Box::new([next(), next()])),
+            Self::Equivalent => Ltl::Equivalent(Box::new([next(), next()])),
+        }
+    }
+}
+
 /// `name : type`
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Binder {
@@ -175,11 +191,57 @@ pub enum Dimension {
     Type(TypeSpec),
 }
 
+/// One interval of a countertrace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// The `S` of `[S]`; `true` has none.
+    pub state: Option<Expression>,
+    /// The bound on its length. The relation is never `Equal`.
+    pub length: Option<(Relation, Expression)>,
+    /// Its text, or that of the formula if it is only implied.
+    pub span: Span,
+}
+
+/// What stands before the predicate of a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Path {
+    /// `E<>`
+    Reachable,
+    /// `A[]`
+    Invariant,
+    /// `E[]`
+    PotentiallyAlways,
+    /// `A<>`
+    Inevitable,
+    /// `E[]<>`
+    Recurrent,
+}
+
 /// A query as written.
 #[derive(Debug)]
-pub(crate) enum Query {
-    Path(fn(tockwise_ir::Predicate) -> tockwise_ir::Query, Expression),
-    LeadsTo { trigger: Expression, deadline: Option<Expression>, response: Expression },
-    Measure { direction: Direction, among: Option<Expression>, quantities: Vec<Expression> },
+pub enum Query {
+    /// `A[] p` and its like.
+    Path(Path, Expression),
+    /// `p --> q` or `p -->[<=t] q`
+    LeadsTo {
+        /// `p`
+        trigger: Expression,
+        /// `t`
+        deadline: Option<Expression>,
+        /// `q`
+        response: Expression,
+    },
+    /// `sup{p}: e, …` or `inf{p}: e, …`
+    Measure {
+        /// Which of the two.
+        direction: Direction,
+        /// `p`
+        among: Option<Expression>,
+        /// `e, …`
+        quantities: Vec<Expression>,
+    },
+    /// `ltl { f }`
     Ltl(Expression),
+    /// `dc { f }`, as the parts that no initial interval may be chopped into.
+    Countertrace(Vec<Part>),
 }

@@ -22,3 +22,6 @@ pub const LTL_STATES: usize = 4_096;
 
 /// Steps in translating one `ltl` formula, which bound its time and its memory.
 pub const LTL_STEPS: usize = 300_000_000;
+
+/// Parts of one Duration Calculus formula.
+pub const COUNTERTRACE_PARTS: usize = 64;

@@ -44,7 +44,7 @@ fn model() -> Model {
     };
     scope.add_process(ProcessId::new(0), &process);
     scope.add_proposition("working", Expr::At(ProcessId::new(0), LocationId::new(1)));
-    Model { network, scope, queries: Vec::new(), diagnostics: Vec::new() }
+    Model { network, scope, queries: Vec::new(), diagnostics: Vec::new(), frontend: None }
 }
 
 fn resolve(text: &str) -> Result<Query, Vec<Diagnostic>> {
@@ -205,8 +205,9 @@ fn other_kinds_of_query_are_refused_by_name() {
         ("A[] p under S", "strategy"),
         ("A[p U q]", "game"),
         ("bounds{p}: x", "`bounds`"),
-        ("dc { not <>([p]) }", "Duration Calculus"),
         ("ltl { [] x < 3 }", "clock constraint within `ltl`"),
+        ("dc { not <>([x < 3]) }", "clock constraint within `dc`"),
+        ("dc { initially [deadlock] }", "`deadlock` within `dc`"),
         ("ltl { <> deadlock }", "`deadlock` within `ltl`"),
         ("ltl { forall (i : int[0,64]) <> p == i }", "64 different atoms"),
         ("E<> x + y < 3", "arithmetic on clocks"),
@@ -218,8 +219,37 @@ fn other_kinds_of_query_are_refused_by_name() {
 }
 
 #[test]
+fn a_duration_formula_is_the_countertrace_that_it_forbids() {
+    let busy = Some(Expr::At(ProcessId::new(0), LocationId::new(1)));
+    let parts = vec![
+        Part { state: None, length: None },
+        Part { state: busy, length: Some((Relation::Greater, 7)) },
+        Part { state: None, length: Some((Relation::LessOrEqual, 0)) },
+    ];
+    let query = resolve("dc { not <>([P.busy] && len > 2*3 + 1; true && len <= 0) }");
+    assert_eq!(query.unwrap(), Query::Countertrace(parts));
+    for (sugar, meaning) in [
+        ("not <>([p])", "not (true; [p])"),
+        ("initially [p]", "not ([!p])"),
+        ("[p] && len > 1; true -> [q]", "not <>([p] && len > 1; true; [!q])"),
+        ("[p] -3-> [q]", "not <>([p] && len >= 3; [!q])"),
+        ("[r]; [p] -<=4-1-> [q]", "not <>([r]; [p] && len < 3; [!q])"),
+        ("[]([p] => len <= 3)", "not <>([p] && len > 3)"),
+    ] {
+        assert_same(&format!("dc {{ {sugar} }}"), &format!("dc {{ {meaning} }}"));
+    }
+}
+
+#[test]
 fn faults_are_explained() {
     for (text, message) in [
+        ("dc { not <>([p] && len == 3) }", "not `==`"),
+        ("dc { not <>([p] && len > 1 && len < 3) }", "at most one bound"),
+        ("dc { not <>(len > 1) }", "expected `[state]` or `true`, found `len`"),
+        ("dc { not <>([p] || [q]) }", "a formula is `not (F)`"),
+        ("dc { [p] -<=3-> [q] }", "needs the form `[R]; [P] -<=t-> [Q]`"),
+        ("dc { [p] -q-> [q] }", "constant"),
+        ("dc { not ([p] && len < -1) }", "a length cannot be negative"),
         ("E<> P.bussy", "did you mean `busy`?"),
         ("E<> busy", "did you mean `P.busy`?"),
         ("E<> (p", "expected `)`, found the end"),

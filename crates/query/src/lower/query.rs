@@ -1,11 +1,11 @@
 //! From queries as written to queries of the IR.
 
-use tockwise_ir::{Expr, Fold, Ltl, Measure, Predicate, Quantity, Query, UnaryOp};
+use tockwise_ir::{Expr, Fold, Ltl, Measure, Part, Predicate, Quantity, Query, UnaryOp};
 
 use super::condition::{Condition, Junction};
 use super::quantifier::balanced;
 use super::{Lowered, Lowerer, Reported, Value, all};
-use crate::ast::{self, Expression, Kind, Temporal};
+use crate::ast::{self, Expression, Kind, Path, Temporal};
 use crate::{Excerpt, buchi};
 
 impl Lowerer<'_> {
@@ -13,13 +13,24 @@ impl Lowerer<'_> {
         self.in_query = true;
         self.pure = Some("a query");
         Ok(match query {
-            ast::Query::Path(kind, predicate) => kind(self.predicate(predicate)?),
+            ast::Query::Path(path, predicate) => {
+                let predicate = self.predicate(predicate)?;
+                match path {
+                    Path::Reachable => Query::Reachable(predicate),
+                    Path::Invariant => Query::Invariant(predicate),
+                    Path::PotentiallyAlways => Query::PotentiallyAlways(predicate),
+                    Path::Inevitable => Query::Inevitable(predicate),
+                    Path::Recurrent => Query::Recurrent(predicate),
+                }
+            }
             ast::Query::LeadsTo { trigger, deadline, response } => {
                 let (trigger, response) = (self.predicate(trigger), self.predicate(response));
                 match deadline {
-                    Some(deadline) => {
-                        Query::BoundedResponse(trigger?, self.deadline(deadline)?, response?)
-                    }
+                    Some(deadline) => Query::BoundedResponse(
+                        trigger?,
+                        self.time(deadline, "a deadline")?,
+                        response?,
+                    ),
                     None => Query::LeadsTo(trigger?, response?),
                 }
             }
@@ -36,7 +47,17 @@ impl Lowerer<'_> {
                 })
             }
             ast::Query::Ltl(formula) => self.ltl(formula)?,
+            ast::Query::Countertrace(parts) => {
+                Query::Countertrace(all(parts.iter().map(|part| self.part(part)))?)
+            }
         })
+    }
+
+    fn part(&mut self, part: &ast::Part) -> Lowered<Part> {
+        let state = part.state.as_ref().map(|state| self.untimed(state, "dc"));
+        let length = part.length.as_ref();
+        let length = length.map(|(relation, bound)| Ok((*relation, self.time(bound, "a length")?)));
+        Ok(Part { state: state.transpose()?, length: length.transpose()? })
     }
 
     fn predicate(&mut self, expression: &Expression) -> Lowered<Predicate> {
@@ -62,11 +83,11 @@ impl Lowerer<'_> {
         })
     }
 
-    fn deadline(&mut self, deadline: &Expression) -> Lowered<i32> {
-        match self.constant(deadline)? {
+    fn time(&mut self, expression: &Expression, what: &str) -> Lowered<i32> {
+        match self.constant(expression)? {
             time @ 0.. => Ok(time),
             time => self
-                .error(deadline.span, format!("a deadline cannot be negative, but this is {time}")),
+                .error(expression.span, format!("{what} cannot be negative, but this is {time}")),
         }
     }
 
@@ -115,7 +136,7 @@ impl Lowerer<'_> {
             Kind::Unary(UnaryOp::Not) => {
                 return Ok(Ltl::Not(Box::new(self.formula(&expression.operands[0])?)));
             }
-            Kind::Temporal(operator) => return Ok(temporal(*operator, self.formulas(expression)?)),
+            Kind::Temporal(operator) => return Ok(operator.apply(self.formulas(expression)?)),
             _ => return self.atom(expression),
         };
         if parts.is_empty() {
@@ -134,33 +155,19 @@ impl Lowerer<'_> {
     }
 
     fn atom(&mut self, expression: &Expression) -> Lowered<Ltl> {
+        self.untimed(expression, "ltl").map(Ltl::Atom)
+    }
+
+    /// A predicate on the discrete state, which is all that a query of this `kind` can read.
+    fn untimed(&mut self, expression: &Expression, kind: &str) -> Lowered<Expr> {
         match self.predicate(expression)? {
-            Predicate::Data(expr) => Ok(Ltl::Atom(expr)),
+            Predicate::Data(expr) => Ok(expr),
             timed => {
                 let deadlock = timed.any_atom(&|atom| *atom == Predicate::Deadlock);
-                self.refuse(
-                    expression.span,
-                    if deadlock {
-                        "`deadlock` within `ltl`"
-                    } else {
-                        "a clock constraint within `ltl`"
-                    },
-                );
+                let what = if deadlock { "`deadlock`" } else { "a clock constraint" };
+                self.refuse(expression.span, format!("{what} within `{kind}`"));
                 Err(Reported)
             }
         }
-    }
-}
-
-fn temporal(operator: Temporal, mut operands: Vec<Ltl>) -> Ltl {
-    let mut next = || operands.remove(0);
-    match operator {
-        Temporal::Always => Ltl::Always(Box::new(next())),
-        Temporal::Eventually => Ltl::Eventually(Box::new(next())),
-        Temporal::Next => Ltl::Next(Box::new(next())),
-        Temporal::Until => Ltl::Until(Box::new([next(), next()])),
-        Temporal::WeakUntil => Ltl::WeakUntil(Box::new([next(), next()])),
-        Temporal::Release => Ltl::Release(Box::new([next(), next()])),
-        Temporal::Equivalent => Ltl::Equivalent(Box::new([next(), next()])),
     }
 }

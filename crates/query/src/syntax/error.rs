@@ -60,7 +60,7 @@ fn advice(before: &str, rest: &str, message: &str) -> Option<&'static str> {
     } else if message.starts_with("expected a query")
         || message.starts_with("expected `-->`") && rest.trim().is_empty()
     {
-        "a query starts with `A[]`, `E<>`, `A<>`, `E[]`, `sup`, `inf` or `ltl`, or is `p --> q`"
+        "a query starts with `A[]`, `E<>`, `A<>`, `E[]`, `sup`, `inf`, `ltl` or `dc`, or is `p --> q`"
     } else if first_token(rest) == "int" && opens_for(before) {
         "declare the variable before the loop, or write `for (i : int[0,3])`"
     } else if rest.starts_with("#define") {
@@ -113,6 +113,13 @@ fn describe(rule: &str) -> Option<String> {
         "word" | "declarator" | "binder" | "variable" | "location" => "a name",
         "type_spec" | "qualifier" | "basic_type" | "int_word" | "scalar_word" | "struct_word"
         | "fields" => "a type",
+        "duration_formula" => "a formula",
+        "duration_part" => "`[state]` or `true`",
+        "throughout" => "`[state]`",
+        "length" => "`len`",
+        "somewhere" => "`<>`",
+        "implies" => "`=>`",
+        "at_most" => "`<=`",
         "edge" => "an edge",
         _ => {
             return Some(match rule.strip_suffix("_word") {

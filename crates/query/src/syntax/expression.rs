@@ -158,7 +158,7 @@ impl Builder<'_> {
 }
 
 /// Joins operands. A chain of `&&` or of `||` becomes one node, so its length has no limit.
-fn node(kind: Kind, parts: Vec<Expression>, span: Span) -> Parsed<Expression> {
+pub(super) fn node(kind: Kind, parts: Vec<Expression>, span: Span) -> Parsed<Expression> {
     let chains = matches!(kind, Kind::And | Kind::Or);
     let mut joined = Expression::leaf(kind, span);
     for mut part in parts {

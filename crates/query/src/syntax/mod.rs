@@ -3,6 +3,7 @@
 //! A frontend's grammar includes `expression.pest` to find where each expression, type and
 //! declarator ends, and hands that stretch to a [`Reader`].
 
+mod duration;
 mod error;
 mod expression;
 mod precedence;

@@ -2,16 +2,21 @@
 
 use pest::Parser;
 use pest::iterators::Pair;
-use tockwise_ir::{self as ir, Diagnostic, Direction};
+use tockwise_ir::{Diagnostic, Direction};
 
+use super::duration::with_forms;
 use super::{Builder, Grammar, Parsed, Reader, Rule, child, children, next};
 use crate::Excerpt;
-use crate::ast::{Expression, Query};
+use crate::ast::{Expression, Path, Query};
 
 impl Reader {
-    pub(crate) fn query(&mut self, text: &Excerpt) -> Parsed<Query> {
+    /// The query that is all of `text`.
+    pub fn query(&mut self, text: &Excerpt) -> Parsed<Query> {
         match self.parse(Rule::whole_query, text, 0..text.text().len()) {
             Ok((mut builder, pair)) => builder.query(&next(&mut pair.into_inner())),
+            Err(error) if Grammar::parse(Rule::duration_start, text.text()).is_ok() => {
+                Err(with_forms(error))
+            }
             Err(error) => Err(foreign_query(text).unwrap_or(error)),
         }
     }
@@ -38,6 +43,9 @@ impl Builder<'_> {
                 among: self.option(pair, Rule::among)?,
                 quantities: parts,
             },
+            Rule::duration => {
+                Query::Countertrace(self.countertrace(&child(pair, Rule::duration_formula))?)
+            }
             _ => Query::Ltl(parts.remove(0)),
         })
     }
@@ -49,13 +57,13 @@ impl Builder<'_> {
     }
 }
 
-fn path_kind(quantifier: &str) -> fn(ir::Predicate) -> ir::Query {
+fn path_kind(quantifier: &str) -> Path {
     match crate::excerpt::one_line(quantifier).replace(' ', "").as_str() {
-        "E<>" => ir::Query::Reachable,
-        "A[]" => ir::Query::Invariant,
-        "E[]" => ir::Query::PotentiallyAlways,
-        "A<>" => ir::Query::Inevitable,
-        _ => ir::Query::Recurrent,
+        "E<>" => Path::Reachable,
+        "A[]" => Path::Invariant,
+        "E[]" => Path::PotentiallyAlways,
+        "A<>" => Path::Inevitable,
+        _ => Path::Recurrent,
     }
 }
 
@@ -69,7 +77,6 @@ fn foreign_query(text: &Excerpt) -> Option<Diagnostic> {
         Rule::game => "game queries (`control`)",
         Rule::bounds => "`bounds` queries",
         Rule::scenario => "scenario queries (`sat`)",
-        Rule::duration => "Duration Calculus queries (`dc`)",
         _ => "game queries (`A[p U q]`)",
     };
     let span = text.span(pair.as_span().start()..text.text().trim_end().len());
