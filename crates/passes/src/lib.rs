@@ -3,7 +3,7 @@
 //! All ids keep their meaning, so the queries need no change. Each pass says when it is sound:
 //! `merge` hides the states between local steps, and `reset` forgets values that nothing will read.
 
-mod footprint;
+pub mod footprint;
 mod merge;
 mod observed;
 mod reset;

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use tockwise_ir::{Id, Network, Process, ProcessId, Query, Runs};
 
-use crate::footprint::{Footprint, Footprints};
+use crate::footprint::{Footprint, Footprints, behind};
 use crate::observed::Observed;
 
 pub struct Usage {
@@ -97,6 +97,5 @@ fn behind_references(code: &[&Footprint], count: usize) -> Vec<Range<usize>> {
         return Vec::new();
     };
     let past = code.iter().map(|it| it.drift).max().unwrap_or(0).saturating_add(reach);
-    let addresses = code.iter().flat_map(|it| &it.addresses);
-    addresses.map(|extent| extent.start..extent.end.saturating_add(past).min(count)).collect()
+    code.iter().flat_map(|it| behind(&it.addresses, past, count)).collect()
 }

@@ -5,9 +5,9 @@ use std::mem;
 use std::ops::Range;
 
 use tockwise_ir::{
-    Argument, Assignment, Base, BinaryOp, Call, ClockConstraint, Expr, Fold, Function, Guard, Id,
-    Interval, Network, Overflow, Piece, Place, Predicate, Rate, Slot, SlotId, Statement, Storage,
-    Test, UnaryOp, Yield,
+    Argument, Assignment, Base, BinaryOp, Call, ClockConstraint, ClockId, Expr, FaultKind, Fold,
+    Function, Guard, Id, Interval, Network, Overflow, Piece, Place, Predicate, Rate, Slot, SlotId,
+    Statement, Storage, Test, UnaryOp, Yield,
 };
 
 use super::bounds::{exactly, hull, if_always_valid, within};
@@ -28,9 +28,10 @@ pub struct Walk<'a> {
 }
 
 /// Where an access can land.
-enum Reach {
+#[derive(Clone)]
+pub enum Reach {
     Direct(Range<usize>),
-    /// Up to this many slots past an address.
+    /// Up to this many places past an address.
     Indirect(usize),
 }
 
@@ -68,8 +69,12 @@ impl<'a> Walk<'a> {
 
     pub fn rate(&mut self, rate: &Rate) {
         self.found.timed = true;
-        self.place(&rate.clock);
-        self.found.can_fault |= !within(self.value(&rate.value), Interval::BOOL);
+        let (clocks, values) = (self.reach(&rate.clock, 1), self.value(&rate.value));
+        self.found.can_fault |= !within(values, Interval::BOOL);
+        if values.contains(0) {
+            self.found.clock_writes.add(clocks);
+            self.found.skews_clocks = true;
+        }
     }
 
     pub fn predicate(&mut self, predicate: &Predicate) {
@@ -84,12 +89,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn constraint(&mut self, constraint: &ClockConstraint) {
+    pub fn constraint(&mut self, constraint: &ClockConstraint) {
         self.found.timed = true;
         for clock in [&constraint.clock].into_iter().chain(&constraint.minus) {
-            self.place(clock);
+            self.read_clock(clock);
         }
         self.value(&constraint.bound);
+    }
+
+    fn read_clock(&mut self, clock: &Place<ClockId>) {
+        let reach = self.reach(clock, 1);
+        self.found.clock_reads.add(reach);
     }
 
     pub fn statements(&mut self, statements: &[Statement]) {
@@ -106,10 +116,12 @@ impl<'a> Walk<'a> {
             }
             Statement::SetClock(set) => {
                 self.found.timed = true;
-                for clock in [&set.clock].into_iter().chain(&set.from) {
-                    self.place(clock);
-                }
-                self.found.can_fault |= self.value(&set.value).low < 0;
+                let clocks = self.reach(&set.clock, 1);
+                self.found.clock_writes.add(clocks);
+                set.from.iter().for_each(|from| self.read_clock(from));
+                let values = self.value(&set.value);
+                self.found.can_fault |= values.low < 0;
+                self.found.skews_clocks |= set.from.is_some() || values != exactly(0);
             }
             Statement::If(condition, then, otherwise) => {
                 self.value(condition);
@@ -124,7 +136,10 @@ impl<'a> Walk<'a> {
             Statement::Break | Statement::Continue | Statement::Return => {}
             Statement::Assert(expr, _) => self.found.can_fault |= self.value(expr).contains(0),
             Statement::Require(expr) => self.found.can_disable |= self.value(expr).contains(0),
-            Statement::Fail(..) => self.found.can_fault = true,
+            Statement::Fail(kind, _) => {
+                self.found.can_fault = true;
+                self.found.can_outgrow |= matches!(kind, FaultKind::Outgrown(_));
+            }
             Statement::Print(pieces) => pieces.iter().for_each(|piece| self.print(piece)),
         }
     }
@@ -151,16 +166,13 @@ impl<'a> Walk<'a> {
             Expr::Const(value) => exactly(*value),
             Expr::Load(place) => self.load(place, 1),
             Expr::SlotAddress(place) => {
-                match self.reach(place, 1) {
-                    Reach::Direct(extent) => self.found.addresses.push(extent),
-                    Reach::Indirect(past) => {
-                        self.found.drift = self.found.drift.saturating_add(past)
-                    }
-                }
+                let extent = self.point_at(place);
+                self.found.addresses.extend(extent);
                 address(self.network.slots.len())
             }
             Expr::ClockAddress(place) => {
-                self.place(place);
+                let extent = self.point_at(place);
+                self.found.clock_addresses.extend(extent);
                 address(self.network.clocks.len())
             }
             Expr::At(process, location) => {
@@ -257,7 +269,18 @@ impl<'a> Walk<'a> {
         farthest
     }
 
-    fn reach(&mut self, place: &Place<SlotId>, len: u32) -> Reach {
+    /// Takes the address of a place, and gives its extent unless it lies behind a reference.
+    fn point_at<I: Id>(&mut self, place: &Place<I>) -> Option<Range<usize>> {
+        match self.reach(place, 1) {
+            Reach::Direct(extent) => Some(extent),
+            Reach::Indirect(past) => {
+                self.found.drift = self.found.drift.saturating_add(past);
+                None
+            }
+        }
+    }
+
+    fn reach<I: Id>(&mut self, place: &Place<I>, len: u32) -> Reach {
         let count = self.place(place) + len as usize;
         match place.base {
             Base::Fixed(first) => Reach::Direct(first.index()..first.index() + count),
@@ -274,6 +297,11 @@ impl<'a> Walk<'a> {
         let fresh = |slot| self.overwritten.contains(&SlotId::new(slot));
         if !matches!(reach, Reach::Direct(extent) if extent.clone().all(fresh)) {
             note(self.network, &mut self.found.reads, reach);
+            if let Reach::Direct(extent) = reach
+                && has(self.network, extent, &[Storage::Scratch])
+            {
+                self.found.scratch_reads.push(extent.clone());
+            }
         }
         self.range(reach)
     }
@@ -282,6 +310,9 @@ impl<'a> Walk<'a> {
         self.stored = true;
         self.fit(reach, values);
         note(self.network, &mut self.found.writes, reach);
+        if let Reach::Direct(extent) = reach {
+            self.found.stores.push((extent.clone(), values));
+        }
         if let (true, Some(_), Reach::Direct(extent)) = (self.certain, place.as_fixed(), reach) {
             self.overwritten.extend(extent.clone().map(SlotId::new));
         }
@@ -315,15 +346,18 @@ impl<'a> Walk<'a> {
 
 fn note(network: &Network, accesses: &mut Accesses, reach: &Reach) {
     match reach {
-        Reach::Direct(extent) => {
-            let lasts = |slot: &Slot| matches!(slot.storage, Storage::State | Storage::Meta);
-            let extent = extent.start..extent.end.min(network.slots.len());
-            if network.slots[extent.clone()].iter().any(lasts) {
-                accesses.direct.push(extent);
-            }
+        Reach::Direct(extent) if has(network, extent, &[Storage::State, Storage::Meta]) => {
+            accesses.direct.push(extent.start..extent.end.min(network.slots.len()));
         }
-        Reach::Indirect(past) => accesses.indirect = accesses.indirect.max(Some(*past)),
+        Reach::Direct(_) => {}
+        Reach::Indirect(_) => accesses.add(reach.clone()),
     }
+}
+
+/// Whether some slot of `extent` has one of these kinds of storage.
+fn has(network: &Network, extent: &Range<usize>, kinds: &[Storage]) -> bool {
+    let slots = &network.slots[extent.start..extent.end.min(network.slots.len())];
+    slots.iter().any(|slot| kinds.contains(&slot.storage))
 }
 
 /// The numbers of `count` slots or clocks.
