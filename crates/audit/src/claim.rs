@@ -53,7 +53,8 @@ impl Path<'_> {
                 }
                 _ => (self.somewhere(reached, true, 0)?, Recurring::Nothing),
             },
-            Query::Extremes(_) | Query::Assertions | Query::Countertrace(_) | Query::Phases(_) => {
+            Query::Countertrace(parts) => (self.matches(parts)?, Recurring::Nothing),
+            Query::Extremes(_) | Query::Assertions | Query::Phases(_) => {
                 return Err(Flaw::WrongEnding);
             }
         };

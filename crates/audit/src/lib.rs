@@ -8,6 +8,7 @@ mod behaviour;
 mod blocking;
 mod candidate;
 mod claim;
+mod countertrace;
 mod deadlock;
 mod eval;
 mod execute;

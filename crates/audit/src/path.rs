@@ -61,9 +61,10 @@ impl Path<'_> {
     /// Those of the network, unless the path only shows that time can diverge after some state.
     pub fn conventions(&self, query: &Query) -> Conventions {
         match query {
-            Query::Reachable(_) | Query::Invariant(_) | Query::BoundedResponse(..) => {
-                Conventions::default()
-            }
+            Query::Reachable(_)
+            | Query::Invariant(_)
+            | Query::BoundedResponse(..)
+            | Query::Countertrace(_) => Conventions::default(),
             _ => self.interpreter.network.conventions,
         }
     }

@@ -119,6 +119,9 @@ impl Walk<'_> {
             }
             (Ending::Witness, Query::Invariant(p)) => self.witness(p, false),
             (Ending::Witness, Query::BoundedResponse(p, limit, q)) => path.ends_late(p, *limit, q),
+            (Ending::Witness, Query::Countertrace(parts)) => {
+                path.matches(parts)?.then_some(RunEnd::Witness).ok_or(Flaw::NotAWitness)
+            }
             (Ending::Witness, _) => Err(Flaw::WrongEnding),
             (Ending::Loop(start), _) => path.repeats(*start, query, runs),
             (Ending::Idle, _) => path.idles(query, runs),

@@ -22,8 +22,13 @@ impl Observed {
     pub fn new(footprints: &Footprints, queries: &[Query], runs: Runs) -> Self {
         let mut this = Self { whole_paths: runs.non_zeno, ..Self::default() };
         for query in queries {
-            this.whole_paths |=
-                !matches!(query, Query::Reachable(_) | Query::Invariant(_) | Query::Assertions);
+            this.whole_paths |= !matches!(
+                query,
+                Query::Reachable(_)
+                    | Query::Invariant(_)
+                    | Query::Assertions
+                    | Query::Countertrace(_)
+            );
             this.query(footprints, query);
         }
         this

@@ -6,7 +6,7 @@
 
 use std::sync::Mutex;
 
-use tockwise_ir::{Answer, Buchi, Predicate, Runs, Statistics, Trace, Verdict};
+use tockwise_ir::{Answer, Buchi, Part, Predicate, Runs, Statistics, Trace, Verdict};
 use tockwise_semantics::Condition;
 use tockwise_zone::{ClockLimit, Width};
 
@@ -19,7 +19,7 @@ use crate::explore::{Hop, Next, NodeId, Search, Visitor};
 use crate::halt::Halt;
 use crate::session::Session;
 use crate::space::{Space, with_width};
-use crate::watch::{Finding, Test, Watch, WatchedGraph};
+use crate::watch::{Chop, Finding, Test, Watch, WatchedGraph};
 use crate::witness::Path;
 
 /// The probe explores this many states for each so many of the exploration.
@@ -37,6 +37,7 @@ pub(super) struct Question<'q> {
     pub(super) trigger: Option<Goal<'q>>,
     pub(super) within: Option<Goal<'q>>,
     pub(super) deadline: Option<i32>,
+    pub(super) parts: Option<&'q [Part]>,
     pub(super) recurrence: Option<Goal<'q>>,
     pub(super) automaton: Option<&'q Buchi>,
     pub(super) growing: Option<(u32, Goal<'q>)>,
@@ -60,7 +61,9 @@ impl<'q> Question<'q> {
     }
 
     fn is_about_whole_paths(&self) -> bool {
-        self.deadline.is_none() && (self.trigger.is_none() || self.within.is_some())
+        self.deadline.is_none()
+            && self.parts.is_none()
+            && (self.trigger.is_none() || self.within.is_some())
     }
 
     fn runs(&self, runs: Runs) -> Runs {
@@ -107,7 +110,8 @@ fn attempt(
         Default::default()
     };
     let atoms = question.automaton.iter().flat_map(|automaton| &automaton.atoms);
-    let atoms: Vec<Predicate> = atoms.cloned().map(Predicate::Data).collect();
+    let states = question.parts.into_iter().flatten().flat_map(|part| &part.state);
+    let atoms: Vec<Predicate> = atoms.chain(states).cloned().map(Predicate::Data).collect();
     let predicates =
         question.goals().into_iter().flatten().map(|goal| goal.predicate).chain(&atoms);
     let interests: Vec<Interest> =
@@ -120,6 +124,7 @@ fn attempt(
     let timer = question
         .deadline
         .map(|deadline| (add_clock(Watch::timer_limit(deadline.into())), deadline.into()));
+    let chop = question.parts.map(|parts| (add_clock(Chop::greatest_limit(parts)), parts));
     // Any period shows divergence. One far below the constants would cut each wait into many zones.
     let ticker = if runs.non_zeno || conventions.divergent_cycles {
         let period = Space::new(session, &interests, &[])?.grain;
@@ -134,6 +139,7 @@ fn attempt(
         let goal = goal?;
         Some(Test { condition: conditions.next()?, truth: goal.sought, timed: goal.is_timed() })
     });
+    let chop = chop.map(|(clock, parts)| Chop::new(clock, parts, conditions.by_ref()));
     let atoms = conditions.filter_map(Condition::as_atom).collect();
     let automaton = question.automaton.map(|automaton| (automaton, atoms));
     let growing = question.growing.map(|(clock, _)| clock).zip(measured);
@@ -141,6 +147,7 @@ fn attempt(
         trigger,
         within,
         timer,
+        chop,
         recurrence,
         automaton,
         growing,

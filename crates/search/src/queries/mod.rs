@@ -10,7 +10,7 @@ mod safety;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tockwise_ir::{Answer, Ending, Network, Predicate, Query, Trace, Verdict};
+use tockwise_ir::{Answer, Ending, Network, Part, Predicate, Query, Trace, Verdict};
 use tockwise_semantics::Abort;
 
 use crate::halt::Halt;
@@ -18,6 +18,9 @@ use crate::resources::Resources;
 use crate::session::Session;
 use crate::{Monitor, Settings};
 use liveness::Question;
+
+/// The part of a countertrace that any interval matches.
+const ANYTHING: Part = Part { state: None, length: None };
 
 /// A predicate, and the value that a search is after.
 #[derive(Clone, Copy, Debug)]
@@ -133,7 +136,11 @@ fn answer_together<'q>(
                 goals.extend(Goal::of(query));
                 continue;
             }
-            Query::Countertrace(_) | Query::Phases(_) => {
+            Query::Countertrace(parts) => {
+                let parts = if parts.is_empty() { const { &[ANYTHING] }.as_slice() } else { parts };
+                (Question { parts: Some(parts), ..Question::default() }, false)
+            }
+            Query::Phases(_) => {
                 let reason = "the zone engine does not answer such a query".to_owned();
                 return vec![Answer::bare(Verdict::Unsupported(reason))];
             }
@@ -166,7 +173,9 @@ fn answer_together<'q>(
         if question.forbidden.is_some() {
             answer = doubt_under_non_zeno(session, answer);
         }
-        let saw_everything = question.trigger.is_some() || question.recurrence.is_some();
+        let saw_everything = question.trigger.is_some()
+            || question.recurrence.is_some()
+            || question.parts.is_some_and(|parts| parts[0] == ANYTHING);
         let is_proof = answer.verdict == verdict(!shows);
         return vec![if is_proof && !saw_everything {
             sweep_for_faults(session, answer)

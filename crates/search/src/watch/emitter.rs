@@ -11,6 +11,8 @@ use crate::space::Space;
 pub(super) struct Emitter<'s, W: Width> {
     watch: &'s Watch<'s>,
     pub(super) cutter: Cutter<'s, W>,
+    /// Evaluates the states of a countertrace in targets.
+    probe: Option<Source<'s, W>>,
     pub(super) strict: bool,
     pub(super) alternates: bool,
     pub(super) arrival: Arrival<'s, W>,
@@ -43,6 +45,7 @@ impl<'s, W: Width> Emitter<'s, W> {
         Self {
             watch,
             cutter,
+            probe: watch.chop.as_ref().map(|_| Source::new(space)),
             strict: false,
             alternates: watch.may_alternate(),
             arrival,
@@ -116,7 +119,11 @@ impl<'s, W: Width> Emitter<'s, W> {
         let ticker = watch.ticker.filter(|_| ticks || tag.strict && !step.from.strict);
         let timer =
             watch.timer.filter(|_| (step.from.phase, step.phase) == (Phase::Free, Phase::Watched));
-        let restarted = || ticker.into_iter().chain(timer).map(|(clock, _)| clock);
+        let part = watch.part(tag);
+        let chop = watch.chop.as_ref().filter(|_| part.is_some() && tag.index != step.from.index);
+        let restarted = || {
+            ticker.into_iter().chain(timer).map(|(clock, _)| clock).chain(chop.map(|it| it.clock))
+        };
 
         self.zone.copy_from(zone);
         if !self.zone.constrain_all(step.requires.iter().copied().chain(tick)) {
@@ -127,7 +134,16 @@ impl<'s, W: Width> Emitter<'s, W> {
         self.key.extend(target.key.iter().copied().chain([tag.word()]));
         self.invariant.clear();
         self.invariant.extend(target.invariant.iter().chain(step.cell));
-        let target = Target { key: &self.key, invariant: &self.invariant, ..target };
+        let mut may_delay = target.may_delay;
+        if let Some((part, probe)) = part.zip(self.probe.as_mut()) {
+            self.invariant.extend(part.ceilings());
+            match may_delay.then(|| part.lasts_in(target.key, probe)) {
+                Some(Ok(lasts)) => may_delay = lasts,
+                Some(Err(abort)) => self.arrival.status = Err(abort),
+                None => {}
+            }
+        }
+        let target = Target { key: &self.key, invariant: &self.invariant, may_delay, ..target };
         let watched = accepting && step.from.phase == step.phase;
         let marks = if watched { step.marks | marks::WATCHED } else { 0 };
         let label = Label { edges: step.next.edges(), marks, excused: step.excused };

@@ -34,6 +34,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
         Ok(match finding {
             Finding::InvalidQuery => {
                 !self.is_valid()
+                    || self.part_is_invalid()?
                     || match self.sampled() {
                         Some(test) => self.source.glance(test.condition)? == Glance::MayBeInvalid,
                         None => false,
@@ -41,7 +42,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             }
             _ if !self.is_valid() => false,
             Finding::Timelock => timing && self.source.has_deadlock()? && !self.can_idle()?,
-            Finding::End if self.meets(self.watch.forbidden)? => true,
+            Finding::End if self.is_settled()? => true,
             Finding::End if timing => {
                 !self.watch.runs.non_zeno
                     && self.overdue().is_some_and(|late| self.source.zone.admits(late))
@@ -72,7 +73,7 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
             };
             return Ok((Ending::FaultyState, invalid));
         }
-        if self.meets(self.watch.forbidden)? {
+        if self.is_settled()? {
             return Ok((Ending::Witness, vec![zone]));
         }
         if let (Finding::End, Some(late)) = (finding, self.overdue()) {
@@ -84,6 +85,12 @@ impl<'s, W: Width> WatchedGraph<'s, W> {
         }
         let cell = self.cell().sides.clone();
         Ok((ending, self.source.deadlocks_within(&zone, &cell)?))
+    }
+
+    /// Whether having come to the current state is enough, whatever follows.
+    fn is_settled(&mut self) -> Result<bool, Abort> {
+        let chopped = self.watch.chop.is_some() && self.tag.phase == Phase::Overdue;
+        Ok(chopped && !self.watch.runs.non_zeno || self.meets(self.watch.forbidden)?)
     }
 
     /// The predicate that is evaluated in the current state without confining the run.

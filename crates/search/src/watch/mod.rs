@@ -1,13 +1,15 @@
 //! The zone graph with a query watching it.
 //!
 //! A state has one more word in its key: a phase, and a convex cell of the predicate that the run
-//! must stay in, or a state of a Büchi automaton. Every query about whole paths is a [`Watch`]:
+//! must stay in, a state of a Büchi automaton, or a part of a countertrace.
+//! Every query about whole paths is a [`Watch`]:
 //!
 //! | query | starts | stays within | accepts |
 //! |---|---|---|---|
 //! | `E[] p`, `A<> !p` | at once | `p` | any maximal path |
 //! | `p --> q` | at any `p` | `!q` | any maximal path |
 //! | `p -->[<=t] q` | at any `p` | `!q` | more than `t` on a timer |
+//! | `dc` | at once | each part in turn | the end of the last part |
 //! | `E[]<> p` | at once | | a cycle that passes `p` |
 //! | progress `p` | at any `!p` | `!p` | any cycle |
 //! | never | at once | | a forbidden state, or a cycle that passes another |
@@ -18,6 +20,7 @@
 //! them, which finds more cycles, and becomes *strict* only where such a cycle has to be judged.
 
 mod cells;
+mod chop;
 mod emitter;
 mod endings;
 mod fairness;
@@ -32,6 +35,8 @@ use crate::graph::{Glance, Graph, Sink, Source, for_each_start};
 use crate::halt::Halt;
 use crate::space::Space;
 use cells::{Cell, Cutter};
+pub(crate) use chop::Chop;
+use chop::Stage;
 use emitter::Emitter;
 pub(crate) use endings::Finding;
 
@@ -54,6 +59,8 @@ pub(crate) struct Watch<'s> {
     /// A clock that starts with the watching, and the value that it is to pass. If time has to
     /// diverge, the run must then go on to do that.
     pub(crate) timer: Option<(u32, i64)>,
+    /// The parts that the run has to go through. If time has to diverge, it must then do that.
+    pub(crate) chop: Option<Chop<'s>>,
     /// What a cycle has to pass.
     pub(crate) recurrence: Option<Test<'s>>,
     /// What has to accept the run, and the code of its atoms.
@@ -72,7 +79,7 @@ pub(crate) struct Watch<'s> {
     pub(crate) ticker: Option<(u32, i64)>,
 }
 
-impl Watch<'_> {
+impl<'s> Watch<'s> {
     /// The limits of a timer that is to pass `deadline`, where it is in use.
     pub(crate) fn timer_limit(deadline: i64) -> ClockLimit {
         ClockLimit { lower: deadline, ..ClockLimit::INACTIVE }
@@ -89,10 +96,15 @@ impl Watch<'_> {
 
     /// The phase in which cycles and ends count, if any do.
     fn accepting_phase(&self) -> Option<Phase> {
-        match self.timer {
-            None => Some(Phase::Watched),
-            Some(_) => self.runs.non_zeno.then_some(Phase::Overdue),
+        match self.timer.is_some() || self.chop.is_some() {
+            false => Some(Phase::Watched),
+            true => self.runs.non_zeno.then_some(Phase::Overdue),
         }
+    }
+
+    /// The part of a countertrace that a run is in.
+    fn part(&self, tag: Tag) -> Option<&Stage<'s>> {
+        self.chop.as_ref()?.part(tag)
     }
 
     pub(crate) fn wants_cycles(&self) -> bool {
@@ -114,6 +126,9 @@ impl Watch<'_> {
         if let Some((timer, deadline)) = self.timer {
             limits.set(timer, used(tag.phase == Phase::Watched, Self::timer_limit(deadline)));
         }
+        if let Some(chop) = &self.chop {
+            limits.set(chop.clock, chop.part(tag).map_or(ClockLimit::INACTIVE, |part| part.limit));
+        }
         if let Some((ticker, period)) = self.ticker {
             limits.set(ticker, used(tag.strict, Self::timer_limit(period)));
         }
@@ -126,7 +141,7 @@ enum Phase {
     #[default]
     Free,
     Watched,
-    /// After the timer has passed its value.
+    /// After the timer has passed its value, or the last part has ended.
     Overdue,
 }
 
@@ -136,7 +151,8 @@ struct Tag {
     phase: Phase,
     /// Whether ticks and steps for fairness are taken from here.
     strict: bool,
-    /// The cell, or the state of the automaton. One past its last stands for a run that stays hidden.
+    /// The cell, the part, or the state of the automaton. One past its last state stands for a run
+    /// that stays hidden.
     index: u32,
 }
 

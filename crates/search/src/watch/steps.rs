@@ -18,10 +18,15 @@ impl<W: Width> WatchedGraph<'_, W> {
         self.emitter.arrival.status
     }
 
+    /// The index that a move leads to, before any cell or automaton has its say.
+    fn lasting_index(&self) -> u32 {
+        if self.watch.chop.is_some() { self.tag.index } else { 0 }
+    }
+
     /// The watcher stands still in a hidden state.
     fn pass_hidden_state(&mut self, sink: &mut impl Sink<W>) -> Result<(), Abort> {
         let (target, reach) = match &self.watch.automaton {
-            None => (0, Reach::Any),
+            None => (self.lasting_index(), Reach::Any),
             Some((automaton, _)) if (self.tag.index as usize) < automaton.states.len() => {
                 (self.tag.index, Reach::Unread)
             }
@@ -54,7 +59,8 @@ impl<W: Width> WatchedGraph<'_, W> {
                 return Ok(());
             }
         }
-        let mut always = UNCONDITIONAL;
+        self.end_part(sink)?;
+        let mut always = BuchiEdge { target: self.lasting_index(), ..UNCONDITIONAL };
         if let Some(recurrence) = watch.recurrence {
             match self.source.glance(recurrence.condition)? {
                 Glance::Always(truth) if truth == recurrence.truth => {
@@ -155,7 +161,7 @@ impl<W: Width> WatchedGraph<'_, W> {
     }
 
     /// Takes the step that `change` makes of the one that changes nothing.
-    fn stay_put<'a>(
+    pub(super) fn stay_put<'a>(
         &'a mut self,
         sink: &mut impl Sink<W>,
         change: impl FnOnce(Step<'a>) -> Step<'a>,
