@@ -3,6 +3,7 @@
 //! This crate knows the product only as a command, so it builds even when the product does not.
 
 mod bench;
+mod crossing;
 mod product;
 mod table;
 mod verify;

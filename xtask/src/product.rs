@@ -66,6 +66,10 @@ pub struct Answer {
     pub reason: Option<String>,
     #[serde(default)]
     pub bounds: Vec<String>,
+    pub region: Option<String>,
+    pub core: Option<Vec<String>>,
+    #[serde(default)]
+    pub core_minimal: bool,
     #[serde(default)]
     pub stats: Statistics,
 }
@@ -77,6 +81,14 @@ pub struct Statistics {
 }
 
 impl Answer {
+    /// The names in its core, with a remark unless that is minimal.
+    pub fn sorted_core(&self) -> String {
+        let mut names = self.core.clone().unwrap_or_default();
+        names.sort();
+        names.extend((!self.core_minimal).then(|| "(not minimal)".to_owned()));
+        names.join(" ")
+    }
+
     /// Reads the output of a check of one query.
     pub fn parse(stdout: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::product::{self, Answer};
-use crate::table;
+use crate::{crossing, table};
 
 /// A row of `fixtures/answers.tsv`, which `fixtures/README.md` explains.
 #[derive(Deserialize)]
@@ -23,34 +23,70 @@ struct Claim {
 pub fn run(binary: &Path) -> Result<bool> {
     let fixtures = product::root().join("fixtures");
     let claims: Vec<Claim> = table::read(&fixtures.join("answers.tsv"))?;
-    let mut rows = vec![table::row(["", "model", "answer", "seconds", "query"])];
     let mut differences = Vec::new();
+    let mut rows = vec![table::row(["", "model", "answer", "seconds", "query"])];
     for claim in &claims {
-        let start = Instant::now();
-        let output = claim.command(binary).current_dir(&fixtures).output();
-        let output = output.with_context(|| format!("cannot run {}", binary.display()))?;
-        let seconds = format!("{:.3}", start.elapsed().as_secs_f64());
-        let (model, query) = (format!("{} {}", claim.model, claim.options), &claim.query);
-        let (expected, got) = (&claim.expected, observed(&claim.expected, &output));
-        let mark = if got == *expected { "ok" } else { "WRONG" };
-        rows.push(table::row([mark, &model, expected, &seconds, query]));
-        if got != *expected {
-            differences.push(format!("{model}: {query}\n  expected {expected}, got {got}"));
-        }
+        let (mark, seconds) = claim.verify(binary, &fixtures, &mut differences)?;
+        rows.push(table::row([mark, &claim.subject(), &claim.expected, &seconds, &claim.query]));
     }
     println!("{}", table::markdown(&rows));
+    println!("{}", crossing_table(binary, &mut differences)?);
     for difference in &differences {
         println!("{difference}\n");
     }
-    let right = claims.len() - differences.len();
-    println!("{right} of {} answers are as stated.", claims.len());
-    Ok(differences.is_empty() && right > 0)
+    let all = claims.len() + crossing::TABLE.len();
+    println!("{} of {all} answers are as stated.", all - differences.len());
+    Ok(differences.is_empty() && !claims.is_empty())
+}
+
+fn crossing_table(binary: &Path, differences: &mut Vec<String>) -> Result<String> {
+    let mut rows =
+        vec![table::row(["", "phase automata", "core", "seconds", "MOBY/DC at 296 MHz"])];
+    for (requirement, premises, theirs) in crossing::TABLE {
+        let core = crossing::core(requirement);
+        let claim = Claim {
+            model: crossing::AUTOMATA.to_owned(),
+            options: format!("--only {premises}"),
+            query: requirement.to_owned(),
+            expected: format!("core {core}"),
+        };
+        let (mark, seconds) = claim.verify(binary, product::root(), differences)?;
+        let automata = format!("{requirement},{premises}").replace(',', ", ");
+        rows.push(table::row([mark, &automata, core, &seconds, theirs]));
+    }
+    let title = "Table 1 of the MOBY/DC paper, for all parameter values:";
+    Ok(format!("{title}\n\n{}", table::markdown(&rows)))
 }
 
 impl Claim {
+    /// Runs it in `folder`, and gives its mark and its seconds. A wrong answer joins `differences`.
+    fn verify(
+        &self,
+        binary: &Path,
+        folder: &Path,
+        differences: &mut Vec<String>,
+    ) -> Result<(&'static str, String)> {
+        let start = Instant::now();
+        let output = self.command(binary).current_dir(folder).output();
+        let output = output.with_context(|| format!("cannot run {}", binary.display()))?;
+        let seconds = format!("{:.3}", start.elapsed().as_secs_f64());
+        let (expected, got) = (&self.expected, observed(&self.expected, &output));
+        if got == *expected {
+            return Ok(("ok", seconds));
+        }
+        let (model, query) = (self.subject(), &self.query);
+        differences.push(format!("{model}: {query}\n  expected {expected}, got {got}"));
+        Ok(("WRONG", seconds))
+    }
+
+    fn subject(&self) -> String {
+        format!("{} {}", self.model, self.options)
+    }
+
     fn command(&self, binary: &Path) -> Command {
         let mut command = Command::new(binary);
-        command.args(["check", &self.model, "--query", &self.query]);
+        command.arg(if self.expected.starts_with("region ") { "synth" } else { "check" });
+        command.args([&self.model, "--query", &self.query]);
         command.args(["--json", "--time-limit", "60"]);
         command.args(self.options.split_whitespace());
         command
@@ -77,12 +113,26 @@ fn describe(expected: &str, answer: &Answer, status: Option<i32>) -> String {
         ("satisfied", Some(0)) if kind == Some("discrete") => {
             format!("discrete {}", answer.stats.discrete_states)
         }
+        ("satisfied", Some(0)) if kind == Some("core") => format!("core {}", answer.sorted_core()),
+        ("satisfied", Some(0)) if kind == Some("region") => {
+            format!("region {}", sorted_region(answer.region.as_deref().unwrap_or_default()))
+        }
         ("satisfied", Some(0)) | ("violated", Some(1)) => answer.verdict.clone(),
         (verdict, _) => match &answer.reason {
             Some(reason) => format!("{verdict}: {reason}"),
             None => format!("{verdict} with the wrong exit status"),
         },
     }
+}
+
+/// A region with its comparisons and its parts in alphabetical order.
+fn sorted_region(region: &str) -> String {
+    let sorted = |mut items: Vec<String>, operator| {
+        items.sort();
+        items.join(operator)
+    };
+    let part = |part: &str| sorted(part.split(" && ").map(str::to_owned).collect(), " && ");
+    sorted(region.split(" || ").map(part).collect(), " || ")
 }
 
 #[cfg(test)]
@@ -100,6 +150,19 @@ mod tests {
         let result = r#""verdict": "satisfied", "bounds": ["< 125", "unbounded"]"#;
         let got = described("bounds <= 125, unbounded", result, 0);
         assert_eq!(got, "bounds < 125, unbounded");
+    }
+
+    #[test]
+    fn a_core_counts_in_any_order_but_only_if_it_is_minimal() {
+        let result = r#""verdict": "satisfied", "core": ["B", "A"], "core_minimal": true"#;
+        assert_eq!(described("core A B", result, 0), "core A B");
+        assert_ne!(described("core A B", &result.replace("true", "false"), 0), "core A B");
+    }
+
+    #[test]
+    fn a_region_counts_in_any_order() {
+        let result = r#""verdict": "satisfied", "region": "c > 0 || b < 1 && a == 2""#;
+        assert_eq!(described("region", result, 0), "region a == 2 && b < 1 || c > 0");
     }
 
     #[test]

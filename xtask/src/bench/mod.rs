@@ -1,5 +1,7 @@
 //! `cargo xtask bench`: Tockwise beside its peers, on the same files in the same run.
 
+mod dc;
+mod dc_models;
 mod liveness;
 mod measure;
 mod models;
@@ -47,6 +49,8 @@ enum Suite {
     LeadsTo,
     /// The assertions of the models in `--baseline`, beside Spin
     Promela,
+    /// Duration Calculus and compositional proofs, against fixed targets
+    Dc,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -59,7 +63,9 @@ pub fn run(options: &Options) -> Result<()> {
             println!("{}", promela::compare(&binary, &entries, scratch.path(), repetitions)?);
             return Ok(());
         }
-        (Some(Suite::Cycles | Suite::LeadsTo), Some(_)) => bail!("that suite takes no --baseline"),
+        (Some(Suite::Cycles | Suite::LeadsTo | Suite::Dc), Some(_)) => {
+            bail!("that suite takes no --baseline")
+        }
         _ => {}
     }
     let models = choose_models(options, scratch.path())?;
@@ -75,6 +81,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if wanted(Suite::LeadsTo) {
         println!("{}", liveness::leads_to(&binary, repetitions)?);
+    }
+    if wanted(Suite::Dc) {
+        println!("{}", dc::run(&binary, scratch.path(), repetitions)?);
     }
     Ok(())
 }
