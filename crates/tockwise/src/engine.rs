@@ -100,7 +100,7 @@ impl Engines<'_> {
     fn invariant(&self, query: &Query, invariant: &Predicate) -> Answer<Run> {
         let Self { network, monitor, .. } = self;
         let settings = Settings { runs: self.settings.runs, ..self.limits() };
-        let answer = crate::pending::prove_invariant(network, invariant, &settings, monitor);
+        let answer = tockwise_compose::prove_invariant(network, invariant, &settings, monitor);
         audit(network, query, settings.runs, answer)
     }
 

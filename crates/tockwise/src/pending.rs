@@ -26,7 +26,3 @@ pub fn check_phases(
 pub fn hollow(_: &Network, _: &[ProcessId], _: &Settings, _: &Monitor) -> Vec<String> {
     Vec::new()
 }
-
-pub fn prove_invariant(_: &Network, _: &Predicate, _: &Settings, _: &Monitor) -> Answer<Trace> {
-    Answer::bare(Verdict::Unsupported("the compositional engine is not supported".to_owned()))
-}
