@@ -5,7 +5,7 @@ use tockwise_ir::{Expr, Fold, Ltl, Measure, Part, Predicate, Quantity, Query, Un
 use super::condition::{Condition, Junction};
 use super::quantifier::balanced;
 use super::{Lowered, Lowerer, Reported, Value, all};
-use crate::ast::{self, Expression, Kind, Path, Temporal};
+use crate::ast::{self, Expression, Kind, Path};
 use crate::{Excerpt, buchi};
 
 impl Lowerer<'_> {
