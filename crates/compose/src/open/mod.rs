@@ -12,6 +12,8 @@ mod foreign;
 mod kept;
 mod ranks;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod weaken;
 
 use std::time::{Duration, Instant};
