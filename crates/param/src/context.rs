@@ -41,6 +41,13 @@ impl<'a> Context<'a> {
         Self { algebra, settings, assumption }
     }
 
+    /// Has it stop at `deadline`, whatever the settings say.
+    #[must_use]
+    pub fn ending_at(mut self, deadline: Instant) -> Self {
+        self.algebra.meter.overseer.deadline = Some(deadline);
+        self
+    }
+
     /// For which values has `network` a run on which time diverges, and that stays in none of the
     /// `must_leave` sets for ever? It has one process, each stay of which lasts a positive time.
     pub fn behaviours(&mut self, network: &Network, scope: Scope) -> Survey {

@@ -93,7 +93,7 @@ impl Engines<'_> {
     fn phases(&self, query: &PhaseQuery, want_regions: bool) -> Answer<Run> {
         let (network, settings) = (self.network, self.limits());
         let answer =
-            crate::pending::check_phases(network, query, want_regions, &settings, self.monitor);
+            tockwise_compose::check_phases(network, query, want_regions, &settings, self.monitor);
         findings::audit(network, query, want_regions, answer)
     }
 
@@ -106,7 +106,7 @@ impl Engines<'_> {
 
     /// Why a proof from the premises of `query` may say less than it seems to.
     pub fn hollow(&self, query: &PhaseQuery) -> Vec<String> {
-        crate::pending::hollow(self.network, &query.premises, &self.limits(), self.monitor)
+        tockwise_compose::hollow(self.network, &query.premises, &self.limits(), self.monitor)
     }
 
     /// The settings without any choice of strategy, which the compositional engine makes itself.

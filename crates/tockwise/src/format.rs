@@ -42,7 +42,7 @@ impl Format {
         assumptions: &[FileId],
     ) -> Result<Model, Vec<Diagnostic>> {
         match self {
-            Self::DurationCalculus => crate::pending::load(sources, file, definitions, assumptions),
+            Self::DurationCalculus => tockwise_phase::load(sources, file, definitions, assumptions),
             _ if !assumptions.is_empty() => {
                 let message = "only a Duration Calculus model has parameters to constrain";
                 Err(vec![Diagnostic::unsupported(None, message)])

@@ -33,7 +33,6 @@ mod lasso;
 mod loaded;
 mod memory;
 mod model;
-mod pending;
 mod premises;
 mod query;
 mod stack;

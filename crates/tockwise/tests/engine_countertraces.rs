@@ -82,7 +82,8 @@ fn where_time_has_to_diverge_a_violation_before_a_timelock_is_none() {
 #[test]
 fn an_invalid_state_is_an_error_only_where_time_can_pass() {
     let query = "dc { not <>([row[i] == 1]) }";
-    let model = |b| automaton("int row[2], i;", b, "a -> b { assign i = 2; }, b -> a { assign i = 0; }");
+    let model =
+        |b| automaton("int row[2], i;", b, "a -> b { assign i = 2; }, b -> a { assign i = 0; }");
     assert!(error(&model("a, b"), query).contains("index 2"));
     holds(&model("a, b; commit b"), query);
 }
@@ -138,7 +139,9 @@ fn random_process(rng: &mut Rng, name: &str, mirror: &str) -> String {
         format!("s{from} -> s{to} {{ guard {guard}; assign {update}, {mirror} = {to}; }}")
     });
     let edges = edges.join(", ");
-    format!("process {name}() {{ clock x; state s0 {a}, s1 {b}, s2 {c}; {hurry} init s0; trans {edges}; }}\n")
+    format!(
+        "process {name}() {{ clock x; state s0 {a}, s1 {b}, s2 {c}; {hurry} init s0; trans {edges}; }}\n"
+    )
 }
 
 /// A formula, and a process that can get to `done` just if it is violated. An urgent channel keeps
@@ -148,8 +151,16 @@ fn random_formula(rng: &mut Rng) -> (String, String) {
     let count = rng.usize(1..=4);
     for at in 0..count {
         let free = at == 0 && rng.bool();
-        let state = if free { String::new() } else { pick(rng, &["", "g == #", "g != #", "P.s#", "!Q.s#"]) };
-        let bound = if free { String::new() } else { pick(rng, &["", "", "< #", "<= #", "> #", ">= #", "> 3"]) };
+        let state = if free {
+            String::new()
+        } else {
+            pick(rng, &["", "g == #", "g != #", "P.s#", "!Q.s#"])
+        };
+        let bound = if free {
+            String::new()
+        } else {
+            pick(rng, &["", "", "< #", "<= #", "> #", ">= #", "> 3"])
+        };
         let (mut part, mut guard) = ("true".to_owned(), "true".to_owned());
         if !state.is_empty() {
             (part, guard) = (format!("[{state}]"), "z > 0".to_owned());
@@ -165,7 +176,8 @@ fn random_formula(rng: &mut Rng) -> (String, String) {
         edges.push(format!("o{at} -> {next} {{ guard {guard}; assign z = 0; }}"));
     }
     let edges = edges.join(", ");
-    let observer = format!("process O() {{ clock z; state {states} lost, done; init o0; trans {edges}; }}");
+    let observer =
+        format!("process O() {{ clock z; state {states} lost, done; init o0; trans {edges}; }}");
     (format!("dc {{ not ({}) }}", parts.join("; ")), observer)
 }
 
@@ -178,7 +190,8 @@ fn a_random_formula_gets_the_verdict_of_an_observer_written_as_a_process() {
         let (query, observer) = random_formula(rng);
         let head = format!("int[0,2] g, p, q; urgent broadcast chan now;\n{processes}");
         let settings = counting(false, seed % 4 == 0);
-        let answer = |model: String, query| support::engine::answer(&model, query, &settings).verdict;
+        let answer =
+            |model: String, query| support::engine::answer(&model, query, &settings).verdict;
         let expected = answer(format!("{head}{observer} system P, Q, O;"), "A[] !O.done");
         assert_eq!(answer(format!("{head} system P, Q;"), &query), expected, "{query} on {head}");
         satisfied += u32::from(expected == Verdict::Satisfied);

@@ -23,7 +23,8 @@ fn is_refuted(model: &str, invariant: &str) {
 
 #[test]
 fn an_absent_process_writes_while_a_kept_one_is_committed() {
-    let kept = "a, b, bad; commit b | a -> b { guard v == 0; sync c!; }, b -> bad { guard v == 1; }";
+    let kept =
+        "a, b, bad; commit b | a -> b { guard v == 0; sync c!; }, b -> bad { guard v == 1; }";
     let absent = "a, b, c; commit b | a -> b { sync c?; }, b -> c { assign v = 1; }";
     is_refuted(&automata("int v; chan c;", &[kept, absent]), "!P.bad");
 }
@@ -57,7 +58,8 @@ fn an_absent_process_resets_or_stops_a_clock() {
 
 #[test]
 fn an_absent_process_writes_through_a_reference() {
-    let declarations = "int v[2]; void set(int &it) { it = 1; } void both(int &it[2]) { set(it[1]); }";
+    let declarations =
+        "int v[2]; void set(int &it) { it = 1; } void both(int &it[2]) { set(it[1]); }";
     let kept = "a, bad | a -> bad { guard v[1] == 1; }";
     is_refuted(&automata(declarations, &[kept, "a | a -> a { assign both(v); }"]), "!P.bad");
 }
@@ -90,7 +92,8 @@ fn a_committed_absent_partner_lets_a_process_overtake_a_committed_one() {
 #[test]
 fn a_receiver_whose_guard_is_unknown_may_miss_a_broadcast() {
     let receiver = "a, b | a -> b { guard v > 500; sync c?; }";
-    let processes = ["a, b | a -> b { sync c!; }", receiver, "a | a -> a { assign v = (v + 400) % 1000; }"];
+    let processes =
+        ["a, b | a -> b { sync c!; }", receiver, "a | a -> a { assign v = (v + 400) % 1000; }"];
     is_refuted(&automata("int v; broadcast chan c;", &processes), "P.b imply Q.b");
 }
 
@@ -147,13 +150,19 @@ fn else_and_atomic_keep_their_meaning_among_kept_processes() {
 #[test]
 fn a_wide_variable_takes_only_the_values_that_absent_code_stores() {
     let kept = "a, bad | a -> bad { guard v == 5; }";
-    let model = automata("int v;", &[kept, "a | a -> a { assign v = 9000; }, a -> a { assign v = -3; }"]);
+    let model =
+        automata("int v;", &[kept, "a | a -> a { assign v = 9000; }, a -> a { assign v = -3; }"]);
     assert_eq!(Loaded::new(&model).core("!P.bad"), "P");
 }
 
 #[test]
 fn a_process_that_only_holds_up_time_is_found() {
-    let processes = ["a, bad | a -> bad { guard x > 5; }", "a | a -> a {}", "a { y <= 2 } | a -> a {}", "a | a -> a {}"];
+    let processes = [
+        "a, bad | a -> bad { guard x > 5; }",
+        "a | a -> a {}",
+        "a { y <= 2 } | a -> a {}",
+        "a | a -> a {}",
+    ];
     assert_eq!(Loaded::new(&automata("clock x, y;", &processes)).core("!P.bad"), "P R");
 }
 
@@ -163,7 +172,10 @@ fn nothing_is_proved_of_a_network_that_can_be_outgrown() {
         active proctype P() { v == 0 }
         init { byte n; do :: n < 3 -> n++; run Late() :: else -> break od }";
     let answer = Loaded::new(model).prove("v < 2");
-    assert!(answer.outgrown.is_some() && matches!(answer.verdict, Verdict::Unknown(_)), "{answer:?}");
+    assert!(
+        answer.outgrown.is_some() && matches!(answer.verdict, Verdict::Unknown(_)),
+        "{answer:?}"
+    );
 }
 
 #[test]

@@ -28,10 +28,12 @@ fn uppaal(rng: &mut Rng) -> String {
         int[0,2] less(int[0,2] it) { return it > 0 ? it - 1 : 0; }\n"
         .to_owned();
     text += &draw(rng, " |  |  | chan priority default < c; | chan priority all < default < now;");
-    let kinds = "c | c | all | all | now | nowAll | cs[g] | cs[wide % 3] | alls[h] | alls[wide % 3]";
+    let kinds =
+        "c | c | all | all | now | nowAll | cs[g] | cs[wide % 3] | alls[h] | alls[wide % 3]";
     let channels = [(); 2].map(|()| draw(rng, kinds)).join(" | ");
     for name in NAMES {
-        let invariants = " |  |  |  |  |  | { x <= 2 } | { z <= # } | { g <= h + 1 } | { y <= g + 1 }";
+        let invariants =
+            " |  |  |  |  |  | { x <= 2 } | { z <= # } | { g <= h + 1 } | { y <= g + 1 }";
         let [a, b, c] = [(); 3].map(|()| draw(rng, invariants));
         let hurry = draw(rng, " |  | commit s#; | commit s1; | urgent s#;");
         let ends = shape(rng);
@@ -39,10 +41,17 @@ fn uppaal(rng: &mut Rng) -> String {
             let channel = draw(rng, &channels);
             let sync = draw(rng, &format!(" | sync {channel}!; | sync {channel}?;"));
             let data = "true | true | true | true | g != # | h == # | l != # | wide < 100 | !(wide > 100 && l == #) | row[l] == 0 | less(g) == 0";
-            let clocks = if sync.contains("now") { "" } else { " |  |  |  | && x > # | && y <= # | && z >= l | && x - y < 1" };
+            let clocks = if sync.contains("now") {
+                ""
+            } else {
+                " |  |  |  | && x > # | && y <= # | && z >= l | && x - y < 1"
+            };
             let update = "l = # | l = # | g = # | h = # | g = l | l = g | l = less(h) | turn(g) | turn(l) | x = 0 | z = 0 | restart(y) | y = 1 | row[g] = 1 | wide = (wide + 150) % 300 | l = wide % 4 % 3";
-            let [data, clocks, first, second] = [data, clocks, update, update].map(|it| draw(rng, it));
-            format!("s{from} -> s{to} {{ guard {data} {clocks}; {sync} assign {first}, {second}; }}")
+            let [data, clocks, first, second] =
+                [data, clocks, update, update].map(|it| draw(rng, it));
+            format!(
+                "s{from} -> s{to} {{ guard {data} {clocks}; {sync} assign {first}, {second}; }}"
+            )
         };
         let edges = Vec::from_iter(ends.into_iter().map(edge)).join(",\n  ");
         text += &format!(
@@ -53,18 +62,22 @@ fn uppaal(rng: &mut Rng) -> String {
 }
 
 fn tchecker(rng: &mut Rng) -> String {
-    let mut text = "system:s\nclock:1:x\nclock:1:y\nint:1:0:2:0:g\nint:1:0:2:0:h\nevent:t\nevent:e\nevent:f\n".to_owned();
+    let mut text =
+        "system:s\nclock:1:x\nclock:1:y\nint:1:0:2:0:g\nint:1:0:2:0:h\nevent:t\nevent:e\nevent:f\n"
+            .to_owned();
     for name in NAMES {
         text += &format!("int:1:0:2:0:l{name}\nprocess:{name}\nlocation:{name}:s0{{initial:}}\n");
         for location in 1..3 {
-            let flags = draw(rng, " |  | {committed:} | {urgent:} | {initial:} | {invariant: x <= 2}");
+            let flags =
+                draw(rng, " |  | {committed:} | {urgent:} | {initial:} | {invariant: x <= 2}");
             text += &format!("location:{name}:s{location}{flags}\n");
         }
         for (from, to) in shape(rng) {
             let guard = "g >= 0 | g >= 0 | g != # | h == # | @ != # | x > # | y <= #";
             let update = "g = # | h = h + 1 | @ = g | @ = @ + h | h = @ | x = 0 | y = 0";
             let [event, guard, update] = ["t | e | f", guard, update].map(|it| draw(rng, it));
-            let edge = format!("edge:{name}:s{from}:s{to}:{event}{{provided: {guard} : do: {update}}}\n");
+            let edge =
+                format!("edge:{name}:s{from}:s{to}:{event}{{provided: {guard} : do: {update}}}\n");
             text += &edge.replace('@', &format!("l{name}"));
         }
     }
@@ -72,7 +85,9 @@ fn tchecker(rng: &mut Rng) -> String {
         let mut names = NAMES;
         rng.shuffle(&mut names);
         let count = rng.usize(2..=3);
-        let parts = names[..count].iter().map(|it| format!(":{it}@{}", draw(rng, "e | f | e | f | e? | f?")));
+        let parts = names[..count]
+            .iter()
+            .map(|it| format!(":{it}@{}", draw(rng, "e | f | e | f | e? | f?")));
         text += &format!("sync{}\n", String::from_iter(parts));
     }
     text
@@ -96,11 +111,14 @@ fn promela_statement(rng: &mut Rng, depth: u32) -> String {
 }
 
 fn promela(rng: &mut Rng) -> String {
-    let mut text = "byte g, h, wide; clock x, y; chan meet = [0] of { byte }; chan box = [1] of { byte };\n".to_owned();
+    let mut text =
+        "byte g, h, wide; clock x, y; chan meet = [0] of { byte }; chan box = [1] of { byte };\n"
+            .to_owned();
     for name in NAMES {
         let [a, b, c] = [(); 3].map(|()| promela_statement(rng, 2));
         let end = draw(rng, "goto s0 | false");
-        text += &format!("active proctype {name}() {{ byte l; s0: {a}; s1: {b}; s2: {c}; {end} }}\n");
+        text +=
+            &format!("active proctype {name}() {{ byte l; s0: {a}; s1: {b}; s2: {c}; {end} }}\n");
     }
     text
 }
@@ -114,7 +132,9 @@ fn compare(count: u64, generate: fn(&mut Rng) -> String, local: &str) {
         let text = generate(rng);
         let mut loaded = Loaded::new(&text);
         for _ in 0..6 {
-            let atoms = format!("@.s# | @.s# | {local} == # | {local} == # | g == # | h == # | x > 2 | y < 1 && x > 1");
+            let atoms = format!(
+                "@.s# | @.s# | {local} == # | {local} == # | g == # | h == # | x > 2 | y < 1 && x > 1"
+            );
             let atom = |_| draw(rng, &atoms).replace('@', &draw(rng, "P | Q | R"));
             let query = format!("!({})", [(); 2].map(atom).join(" && "));
             let invariant = loaded.invariant(&query);
