@@ -66,13 +66,11 @@ impl<'a> Session<'a> {
             limits.poll()?;
             let automaton = Automaton::read(network, process, &mut assertions, &mut tests)?;
             let phases = || automaton.phases.iter();
-            let component = Component {
-                observables: sorted(phases().flat_map(|it| assertions.observables(it.assertion))),
-                is_parametric: (phases().flat_map(Phase::tests))
-                    .any(|test| tests[test].limit.as_constant().is_none()),
-                clocks: automaton.clocks(&tests).len(),
-                automaton,
-            };
+            let observables = sorted(phases().flat_map(|it| assertions.observables(it.assertion)));
+            let is_parametric =
+                phases().flat_map(Phase::tests).any(|it| tests[it].limit.as_constant().is_none());
+            let clocks = automaton.clocks(&tests).len();
+            let component = Component { automaton, observables, is_parametric, clocks };
             components.insert(process, component);
         }
         let (products, estimates, cached) = Default::default();
