@@ -59,6 +59,9 @@ impl<'a> Oracle<'a> {
             Query::Assertions | Query::Progress(_) | Query::Never { .. } => {
                 unreachable!("no query text stands for these")
             }
+            Query::Countertrace(_) | Query::Phases(_) => {
+                unreachable!("these have their own oracle")
+            }
         };
         Truth { witnessed, fault, extremes: Vec::new() }
     }
