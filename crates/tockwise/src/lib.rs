@@ -24,6 +24,7 @@
 //! ```
 
 mod check;
+mod convert;
 mod engine;
 mod error;
 mod evidence;
@@ -45,6 +46,7 @@ pub use memory::default_memory_limit;
 pub use model::Model;
 pub use query::Query;
 
+pub use tockwise_convert::{Conversion, Target};
 pub use tockwise_ir as ir;
 pub use tockwise_ir::{Answer, Diagnostic, Run, Runs, Severity, Sources, Verdict};
 pub use tockwise_query::Definition;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tockwise_ir::{self as ir, Diagnostic, Network, Predicate, Severity, Verdict};
-use tockwise_query::{Check, QueryText};
+use tockwise_query::{Check, QueryText, Scope};
 use tockwise_search::{Monitor, Order, Settings};
 
 use crate::Query;
@@ -32,6 +32,11 @@ impl Loaded {
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.rest.diagnostics
+    }
+
+    /// The names that queries may use.
+    pub fn scope(&self) -> &Scope {
+        &self.rest.scope
     }
 
     /// The queries saved with it.

@@ -7,16 +7,16 @@ use std::time::Instant;
 use tockwise::ir::RunEnd;
 use tockwise::{Diagnostic, Error, Model, Outcome, Query, Settings, Verdict, report};
 
-use crate::options::{Check, Questions, Traces};
+use crate::options::{Check, QueryChoice, Questions, Traces};
 use crate::output::{diagnose, style_of, to_stdout};
+use crate::output_file::OutputFile;
 use crate::status::Status;
-use crate::trace_file::TraceFile;
 use crate::watch::watch;
 
 pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
     let (model, queries) = prepare(&options.questions)?;
     let trace_file =
-        options.trace.as_deref().map(|path| TraceFile::new(path, model.sources())).transpose()?;
+        options.trace.as_deref().map(|path| OutputFile::new(path, model.sources())).transpose()?;
 
     let settings = options.settings(start);
     let outcomes = watch(|monitor| match options.strategy.engine() {
@@ -45,7 +45,7 @@ fn prepare(options: &Questions) -> Result<(Model, Vec<Query>), Error> {
         model.use_only(premises)?;
     }
     let shown = model.diagnostics().len();
-    let queries = choose_queries(&mut model, options)?;
+    let queries = choose_queries(&mut model, &options.queries)?;
     // Warnings about valid queries join those of the model.
     diagnose(model.sources(), &model.diagnostics()[shown..]);
     for query in &queries {
@@ -72,7 +72,7 @@ fn conclude(
     verdicts.map(Status::from).fold(written, Status::max)
 }
 
-fn choose_queries(model: &mut Model, options: &Questions) -> Result<Vec<Query>, Error> {
+pub fn choose_queries(model: &mut Model, options: &QueryChoice) -> Result<Vec<Query>, Error> {
     let mut queries = match &options.query_file {
         Some(path) => model.queries_in_file(path)?,
         None if options.queries.is_empty() => return model.default_queries(),

@@ -1,12 +1,13 @@
 //! The `tockwise` command.
 
 mod check;
+mod convert;
 mod lint;
 mod options;
 mod output;
+mod output_file;
 mod status;
 mod strategy;
-mod trace_file;
 mod watch;
 
 use std::io;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     let (result, common) = match &options.command {
         Command::Check(check) => (check::run(check, start), &check.questions.common),
         Command::Synth(questions) => (check::synth(questions, start), &questions.common),
+        Command::Convert(convert) => (convert::run(convert), &convert.common),
         Command::Lint(common) => (lint::run(common), common),
     };
     let status = result.unwrap_or_else(|error| fail(error, common.json));

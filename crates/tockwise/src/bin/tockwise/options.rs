@@ -9,6 +9,7 @@ use clap::error::ErrorKind;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use tockwise::{Definition, Format, Model, Runs, Settings};
 
+use crate::convert::Convert;
 use crate::strategy::Strategy;
 
 const EXIT_STATUS: &str = "\
@@ -54,6 +55,8 @@ pub enum Command {
     /// Find the parameter values for which the queries of a .dc model hold
     #[command(after_help = EXIT_STATUS)]
     Synth(Box<Questions>),
+    /// Write a model and its queries in another language
+    Convert(Convert),
     /// Load, type-check and warn, without exploring
     Lint(Common),
 }
@@ -84,16 +87,29 @@ impl Common {
     }
 }
 
-/// What `check` and `synth` both take.
+/// Which queries a command takes.
 #[derive(Debug, Args)]
-pub struct Questions {
-    #[command(flatten)]
-    pub common: Common,
+pub struct QueryChoice {
     /// A .q file [default: the model's own queries, else the .q file beside it, else standard checks]
     pub query_file: Option<PathBuf>,
     /// A query, such as 'A[] not deadlock', Promela's 'assertions' or a requirement's name; may be repeated
     #[arg(short, long = "query", value_name = "QUERY", allow_hyphen_values = true)]
     pub queries: Vec<String>,
+}
+
+impl QueryChoice {
+    pub fn is_default(&self) -> bool {
+        self.query_file.is_none() && self.queries.is_empty()
+    }
+}
+
+/// What `check` and `synth` both take.
+#[derive(Debug, Args)]
+pub struct Questions {
+    #[command(flatten)]
+    pub common: Common,
+    #[command(flatten)]
+    pub queries: QueryChoice,
     /// Use just these premises of a .dc model, in this order
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     pub only: Option<Vec<String>>,

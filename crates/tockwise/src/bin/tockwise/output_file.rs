@@ -1,4 +1,4 @@
-//! The file of `--trace`, which is either complete or as it was.
+//! A file that a command writes, which is either complete or as it was.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -10,8 +10,8 @@ use tockwise::{Diagnostic, Error, Sources};
 use crate::output::diagnose;
 use crate::status::Status;
 
-pub struct TraceFile<'a> {
-    given: &'a Path,
+pub struct OutputFile {
+    given: PathBuf,
     target: Target,
 }
 
@@ -22,21 +22,21 @@ enum Target {
     Stream(File),
 }
 
-impl<'a> TraceFile<'a> {
+impl OutputFile {
     /// Fails now, rather than after a long search, if `given` is an input or cannot be written.
-    pub fn new(given: &'a Path, inputs: &Sources) -> Result<Self, Error> {
+    pub fn new(given: &Path, inputs: &Sources) -> Result<Self, Error> {
         let target = Target::new(given, inputs).map_err(|error| Error::Invalid {
             sources: Sources::default(),
             diagnostics: vec![failure(given, &error)],
         })?;
-        Ok(Self { given, target })
+        Ok(Self { given: given.to_owned(), target })
     }
 
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status {
         let Err(error) = self.target.write(content) else {
             return Status::Success;
         };
-        diagnose(&Sources::default(), &[failure(self.given, &error)]);
+        diagnose(&Sources::default(), &[failure(&self.given, &error)]);
         Status::Invalid
     }
 }
@@ -53,8 +53,7 @@ impl Target {
             Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(given)?,
             Err(error) => return Err(error),
         };
-        let is_path = |name| fs::canonicalize(name).is_ok_and(|input| input == path);
-        if inputs.files().any(|input| is_path(&input.name)) {
+        if inputs.files().any(|input| is_same_file(&path, Path::new(&input.name))) {
             return Err(io::Error::other("it is an input of this command"));
         }
         draft_of(&path)?;
@@ -80,6 +79,11 @@ impl Target {
             }
         }
     }
+}
+
+/// Whether both paths lead to one file that exists.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
 }
 
 /// A new file beside `path`, with the permissions of any other new file.

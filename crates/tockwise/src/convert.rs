@@ -1,0 +1,45 @@
+//! Writing a model in another language.
+
+use std::path::Path;
+
+use tockwise_convert::{Conversion, Question, Source, Target};
+use tockwise_ir::{Diagnostic, Severity};
+
+use crate::stack::with_deep_stack;
+use crate::{Error, Model, Query};
+
+impl Model {
+    /// Writes the model and `queries` in the language of `target`.
+    ///
+    /// What that cannot express gives [`Error::Invalid`] with a [`Severity::Unsupported`] diagnostic.
+    /// A query that cannot be carried over fails alone, in [`Conversion::queries`].
+    pub fn convert(&self, target: Target, queries: &[Query]) -> Result<Conversion, Error> {
+        let invalid = |diagnostics| Error::Invalid { sources: self.sources().clone(), diagnostics };
+        // The network has a stand-in for whatever is unsupported or unsound.
+        let is_grave = |it: &&Diagnostic| it.severity > Severity::Warning;
+        let grave: Vec<_> = self.diagnostics().iter().filter(is_grave).cloned().collect();
+        if !grave.is_empty() {
+            return Err(invalid(grave));
+        }
+        let file = self.sources().files().next().map_or("", |file| &file.name);
+        let source = Source {
+            name: &Path::new(file).file_stem().unwrap_or_default().to_string_lossy(),
+            network: self.network(),
+            scope: self.loaded.scope(),
+            questions: &queries.iter().map(question).collect::<Vec<_>>(),
+        };
+        with_deep_stack(|| tockwise_convert::convert(&source, target))?
+            .map_err(|refusal| invalid(vec![refusal]))
+    }
+}
+
+fn question(query: &Query) -> Question<'_> {
+    let (written, meaning) = (&query.written, query.meaning.as_ref());
+    Question {
+        text: &written.text,
+        comment: written.comment.as_deref(),
+        span: written.source.span(0..written.source.text().trim_end().len()),
+        meaning: meaning.map(|it| &it.query).map_err(Vec::as_slice),
+        network: meaning.ok().and_then(|it| it.network.as_deref()),
+    }
+}
