@@ -5,6 +5,7 @@
 mod bench;
 mod crossing;
 mod product;
+mod round_trip;
 mod table;
 mod verify;
 mod z3;
@@ -30,6 +31,8 @@ enum Task {
     },
     /// Run the tests of the solver against the Z3 that is fetched where the system has none
     TestZ3Wheel,
+    /// Convert models with known answers, and check that they keep them
+    RoundTrip(round_trip::Options),
     /// Time Tockwise beside each peer found on PATH
     Bench(bench::Options),
 }
@@ -58,6 +61,7 @@ fn run(task: Task) -> Result<bool> {
             let mut cargo = product::cargo("test", Z3::Wheel)?;
             Ok(cargo.args(["--package", "tockwise-smt"]).status()?.success())
         }
+        Task::RoundTrip(options) => round_trip::run(&options),
         Task::Bench(options) => bench::run(&options).map(|()| true),
     }
 }
