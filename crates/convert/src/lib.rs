@@ -11,6 +11,7 @@ pub mod query;
 mod refusal;
 mod source;
 mod target;
+mod uppaal;
 
 use tockwise_ir::Diagnostic;
 
@@ -43,7 +44,8 @@ pub struct Output {
 /// Writes `source` in the language of `target`. A query that cannot be carried over fails alone.
 pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic> {
     let output: Refusable<Output> = match target {
-        Target::UppaalXml | Target::UppaalText => Err(Refusal::new("this model", None)),
+        Target::UppaalXml => uppaal::write_xml(source),
+        Target::UppaalText => uppaal::write_text(source),
 
         Target::Promela => Err(Refusal::new("this model", None)),
 

@@ -1,6 +1,6 @@
 //! What a writer is given.
 
-use tockwise_ir::{Diagnostic, Network, Query, Span};
+use tockwise_ir::{Diagnostic, Network, Query, Sources, Span};
 use tockwise_query::Scope;
 
 use crate::{Refusable, Refusal, Target};
@@ -10,6 +10,8 @@ use crate::{Refusable, Refusal, Target};
 pub struct Source<'a> {
     /// The name of its file, without directory or extension. It can be any text.
     pub name: &'a str,
+    /// The texts that spans point into.
+    pub sources: &'a Sources,
     /// The automata.
     pub network: &'a Network,
     /// The names that queries on it may use, constants and types among them.

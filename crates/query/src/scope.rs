@@ -74,6 +74,18 @@ impl Members {
     pub fn named(process: String, names: Names) -> Self {
         Self { process, names }
     }
+
+    /// The name of the process.
+    pub fn process(&self) -> &str {
+        &self.process
+    }
+
+    /// Each name with what it stands for, in alphabetical order.
+    pub fn symbols(&self) -> Vec<(&str, &Symbol)> {
+        let mut symbols: Vec<_> = self.names.iter().map(|(name, it)| (name.as_str(), it)).collect();
+        symbols.sort_unstable_by_key(|&(name, _)| name);
+        symbols
+    }
 }
 
 /// `P(0)`, `P(1)` and so on.
@@ -154,6 +166,13 @@ impl Scope {
     /// How many names have been declared.
     pub fn count(&self) -> usize {
         self.globals.len()
+    }
+
+    /// Each name with what it stands for, in the order of declaration.
+    pub fn symbols(&self) -> Vec<(&str, &Symbol)> {
+        let mut entries: Vec<_> = self.globals.iter().collect();
+        entries.sort_unstable_by_key(|(_, (position, _))| position);
+        entries.into_iter().map(|(name, (_, symbol))| (name.as_str(), symbol)).collect()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<(usize, &Symbol)> {

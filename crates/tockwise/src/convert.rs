@@ -24,6 +24,7 @@ impl Model {
         let file = self.sources().files().next().map_or("", |file| &file.name);
         let source = Source {
             name: &Path::new(file).file_stem().unwrap_or_default().to_string_lossy(),
+            sources: self.sources(),
             network: self.network(),
             scope: self.loaded.scope(),
             questions: &queries.iter().map(question).collect::<Vec<_>>(),

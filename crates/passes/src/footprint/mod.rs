@@ -122,6 +122,11 @@ impl<'a> Footprints<'a> {
         self.of(|walk| _ = walk.value(expr))
     }
 
+    /// An interval around all values of an expression.
+    pub fn values_of(&self, expr: &Expr) -> Interval {
+        Walk::new(self.network, &self.functions).value(expr)
+    }
+
     fn of(&self, code: impl FnOnce(&mut Walk)) -> Footprint {
         let mut walk = Walk::new(self.network, &self.functions);
         code(&mut walk);

@@ -64,6 +64,11 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// Whether the body is all there. Otherwise it has stand-ins, and calling it is refused.
+    pub fn is_supported(&self) -> bool {
+        self.refusal.is_none()
+    }
+
     fn writes_nothing(&self) -> bool {
         !self.writes_state && self.written_references.is_empty()
     }

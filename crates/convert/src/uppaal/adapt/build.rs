@@ -1,0 +1,117 @@
+//! Small pieces of IR for the rewrites.
+
+use tockwise_ir::{
+    Assignment, BinaryOp, Channel, ChannelId, ChannelKind, Conjunct, Edge, Expr, Id, Interval,
+    Network, Overflow, Place, Slot, SlotId, Span, Statement, Storage, Test, Type, UnaryOp,
+    Variable, Yield,
+};
+use tockwise_passes::footprint::{Footprint, Footprints, overlap};
+
+pub fn store(target: Place<SlotId>, op: Option<BinaryOp>, value: Expr, span: Span) -> Statement {
+    Statement::Eval(Expr::Assign(Box::new(Assignment {
+        target,
+        op,
+        value,
+        yields: Yield::New,
+        span,
+    })))
+}
+
+pub fn set(slot: SlotId, value: i32) -> Statement {
+    store(Place::fixed(slot), None, Expr::Const(value), Span::default())
+}
+
+/// `left op right`
+pub fn apply(left: Expr, op: BinaryOp, right: i32) -> Expr {
+    Expr::binary(op, left, Expr::Const(right), Span::default())
+}
+
+/// The opposite truth value, without a `!` where a comparison can be turned round.
+pub fn not(expr: Expr) -> Expr {
+    use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+    let pairs = [(Equal, NotEqual), (Less, GreaterOrEqual), (Greater, LessOrEqual)];
+    let opposite =
+        |op| pairs.iter().find_map(|&(a, b)| (op == a).then_some(b).or((op == b).then_some(a)));
+    match expr {
+        Expr::Binary(op, operands, span) if let Some(op) = opposite(op) => {
+            Expr::Binary(op, operands, span)
+        }
+        expr => Expr::unary(UnaryOp::Not, expr, Span::default()),
+    }
+}
+
+/// True if all `parts` are. Only its truth is meant.
+pub fn all(mut parts: Vec<Expr>) -> Expr {
+    if parts.len() == 1 { parts.remove(0) } else { Expr::And(parts) }
+}
+
+pub fn only_if(test: Expr, then: Vec<Statement>) -> Statement {
+    Statement::If(test, then, Vec::new())
+}
+
+pub fn conjunct(test: Test) -> Conjunct {
+    Conjunct { when: None, test, text: String::new(), span: Span::default() }
+}
+
+/// An integer from 0 to `high` that starts at 0. Unless it is scratch, it is a global variable.
+pub fn add_slot(network: &mut Network, name: &str, high: i32, storage: Storage) -> SlotId {
+    let (name, range, boolean) = (format!("({name})"), Interval::new(0, high), high == 1);
+    let slot =
+        Slot { name: name.clone(), range, initial: 0, boolean, storage, overflow: Overflow::Fault };
+    let first = network.add_slot(slot);
+    if storage != Storage::Scratch {
+        let (ty, span) = (Type::Int(range), Span::default());
+        network.variables.push(Variable { name, owner: None, ty, first, span });
+    }
+    first
+}
+
+pub fn add_channel(
+    network: &mut Network,
+    name: &str,
+    kind: ChannelKind,
+    priority: i32,
+) -> Place<ChannelId> {
+    network.channels.push(Channel { name: format!("({name})"), kind, urgent: false, priority });
+    Place::fixed(ChannelId::new(network.channels.len() - 1))
+}
+
+/// Rules out every move after which `test` is false. It is read before any other invariant.
+pub fn require_after_each_move(network: &mut Network, test: &Expr) {
+    for location in &mut network.processes[..][0].locations {
+        location.invariant.insert(0, conjunct(Test::Data(test.clone())));
+    }
+}
+
+pub fn edges_mut(network: &mut Network) -> impl Iterator<Item = &mut Edge> {
+    network.processes.iter_mut().flat_map(|process| &mut process.edges)
+}
+
+/// The blocks directly within a statement.
+pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Vec<Statement>> {
+    match statement {
+        Statement::If(_, first, second) | Statement::Loop { body: first, step: second, .. } => {
+            vec![first, second]
+        }
+        Statement::ForEach { body, .. } => vec![body],
+        _ => Vec::new(),
+    }
+}
+
+/// What running any of `statements` can involve.
+pub fn footprint<'a>(
+    footprints: &Footprints,
+    statements: impl IntoIterator<Item = &'a Statement>,
+) -> Footprint {
+    let mut whole = Footprint::default();
+    statements.into_iter().for_each(|it| whole.include(&footprints.of_statement(it)));
+    whole.drop_repeats();
+    whole
+}
+
+/// Whether `writer` can change an integer that `reader` reads.
+pub fn affects(writer: &Footprint, reader: &Footprint) -> bool {
+    let mut reads = reader.reads.direct.iter().chain(&reader.scratch_reads);
+    writer.writes.indirect.or(reader.reads.indirect).is_some()
+        || reads.any(|read| writer.stores.iter().any(|(stored, _)| overlap(read, stored)))
+}

@@ -1,0 +1,129 @@
+//! Stores that wrap or disable, assertions that do not stop a move, and printing.
+
+use tockwise_ir::{
+    Assignment, Base, BinaryOp, Expr, Interval, Network, Overflow, Place, SlotId, Statement,
+    Storage, Type,
+};
+use tockwise_passes::footprint::Footprints;
+
+use super::build::{self, all, apply, not, store};
+use crate::uppaal::walk::{Node, Walk, any_in, may_act, printed_value};
+use crate::{Refusable, Refusal};
+
+/// Afterwards each store is in range or a fault. Gives the flag of failed assertions, if any.
+pub fn spell_out(network: &mut Network) -> Refusable<Option<SlotId>> {
+    let expects = |node: Node| matches!(node, Node::Statement(Statement::Expect(..)));
+    let has_assertions = blocks(network).any(|block| any_in(block, expects));
+    let failure =
+        has_assertions.then(|| build::add_slot(network, "assertion_failed", 1, Storage::State));
+    for variable in &network.variables {
+        // Guards keep the length of a queue in range.
+        if let Type::Queue { .. } = variable.ty {
+            network.slots[variable.first].overflow = Overflow::Fault;
+        }
+    }
+    let original = network.clone();
+    let rewrite = Rewrite { network: &original, footprints: Footprints::new(&original), failure };
+    for block in blocks(network) {
+        rewrite.block(block)?;
+    }
+    for slot in network.slots.iter_mut().filter(|slot| slot.overflow != Overflow::Fault) {
+        slot.overflow = Overflow::Fault;
+        // UPPAAL would forget it between moves, whether or not it is read later.
+        if slot.storage == Storage::Meta {
+            slot.storage = Storage::State;
+        }
+    }
+    Ok(failure)
+}
+
+fn blocks(network: &mut Network) -> impl Iterator<Item = &mut Vec<Statement>> {
+    let edges = network.processes.iter_mut().flat_map(|process| &mut process.edges);
+    edges.map(|edge| &mut edge.update).chain(network.functions.iter_mut().map(|it| &mut it.body))
+}
+
+struct Rewrite<'a> {
+    network: &'a Network,
+    footprints: Footprints<'a>,
+    failure: Option<SlotId>,
+}
+
+impl Rewrite<'_> {
+    fn block(&self, block: &mut Vec<Statement>) -> Refusable<()> {
+        for mut statement in std::mem::take(block) {
+            build::blocks_mut(&mut statement).into_iter().try_for_each(|it| self.block(it))?;
+            match statement {
+                Statement::Eval(Expr::Assign(assignment)) => block.extend(self.store(*assignment)?),
+                Statement::Expect(test, span) => {
+                    let flag = self.failure.expect("there is a flag if there is an assertion");
+                    let value = Expr::Or(vec![Expr::slot(flag), not(test)]);
+                    block.push(store(Place::fixed(flag), None, value, span));
+                }
+                Statement::Print(pieces) => {
+                    let values =
+                        pieces.iter().filter_map(printed_value).filter(|it| self.matters(it));
+                    block.extend(values.cloned().map(Statement::Eval));
+                }
+                Statement::Eval(value) if !self.matters(&value) => {}
+                other => block.push(other),
+            }
+        }
+        Ok(())
+    }
+
+    fn matters(&self, value: &Expr) -> bool {
+        may_act(value) || self.footprints.of_expression(value).can_fault
+    }
+
+    fn store(&self, assignment: Assignment) -> Refusable<Vec<Statement>> {
+        let unchanged = |it| Ok(vec![Statement::Eval(Expr::Assign(Box::new(it)))]);
+        let slot = match assignment.target.base {
+            Base::Fixed(first) if self.network.slots[first].overflow != Overflow::Fault => {
+                &self.network.slots[first]
+            }
+            _ => return unchanged(assignment),
+        };
+        let Assignment { target, op, value, span, .. } = assignment.clone();
+        let value = match op {
+            Some(op) => Expr::binary(op, Expr::Load(target.clone()), value, span),
+            None => value,
+        };
+        let (values, range) = (self.footprints.values_of(&value), slot.range);
+        if range.contains(values.low) && range.contains(values.high) {
+            return unchanged(assignment);
+        }
+        let mut stores = false;
+        Walk(|node| stores |= matches!(node, Node::Expr(Expr::Assign(_)))).expr(&value);
+        if stores {
+            return Err(Refusal::new("an assignment within one that may leave its range", span));
+        }
+        if slot.overflow == Overflow::Wrap {
+            return Ok(vec![store(target, None, wrapped(value, values, range), span)]);
+        }
+        let low = (values.low < range.low).then_some((BinaryOp::GreaterOrEqual, range.low));
+        let high = (values.high > range.high).then_some((BinaryOp::LessOrEqual, range.high));
+        let tests = low.into_iter().chain(high).map(|(op, bound)| apply(value.clone(), op, bound));
+        Ok([vec![Statement::Require(all(tests.collect()))], unchanged(assignment)?].concat())
+    }
+}
+
+/// `value`, which lies in `values`, wrapped into `range`.
+fn wrapped(value: Expr, values: Interval, range: Interval) -> Expr {
+    use BinaryOp::{Add, BitAnd, BitXor, Remainder, Subtract};
+    if let Some(value) = value.constant() {
+        return Expr::Const(range.wrap(value));
+    }
+    let (count, mask) = (range.count() as i32, (range.count() - 1) as i32);
+    match range.low {
+        0 if values.low >= 0 && count > 0 => apply(value, Remainder, count),
+        0 if range.count().is_power_of_two() => apply(value, BitAnd, mask),
+        low if range.count().is_power_of_two() && range.high == !low => {
+            apply(apply(apply(value, BitAnd, mask), BitXor, -low), Subtract, -low)
+        }
+        low => {
+            let shift = (-i64::from(low)).rem_euclid(count.into()) as i32 + count;
+            let above = apply(apply(apply(value, Remainder, count), Add, shift), Remainder, count);
+            if low == 0 { above } else { apply(above, Add, low) }
+        }
+    }
+}
