@@ -6,6 +6,7 @@
 
 pub mod code;
 pub mod expression;
+pub mod flatten;
 pub mod names;
 pub mod query;
 mod refusal;
