@@ -5,6 +5,8 @@
 //! and the printing of a [`query`].
 
 pub mod code;
+mod dc;
+mod dot;
 pub mod expression;
 pub mod names;
 pub mod query;
@@ -48,8 +50,8 @@ pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic
         Target::Promela => Err(Refusal::new("this model", None)),
 
         Target::TChecker => Err(Refusal::new("this model", None)),
-        Target::DurationCalculus => Err(Refusal::new("this model", None)),
-        Target::Graphviz => Err(Refusal::new("this model", None)),
+        Target::DurationCalculus => dc::write(source),
+        Target::Graphviz => Ok(dot::write(source)),
     };
     let Output { model, queries, needs_query_file } = output.map_err(|it| it.diagnostic(target))?;
     let query_file = needs_query_file.then(|| query::file(source.questions, &queries));

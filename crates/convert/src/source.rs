@@ -1,5 +1,6 @@
 //! What a writer is given.
 
+use tockwise_ir::phases::Outline;
 use tockwise_ir::{Diagnostic, Network, Query, Span};
 use tockwise_query::Scope;
 
@@ -14,6 +15,8 @@ pub struct Source<'a> {
     pub network: &'a Network,
     /// The names that queries on it may use, constants and types among them.
     pub scope: &'a Scope,
+    /// How it declares its processes, if they are phase automata.
+    pub outline: Option<&'a Outline>,
     /// The queries to carry over.
     pub questions: &'a [Question<'a>],
 }

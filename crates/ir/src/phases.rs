@@ -16,7 +16,34 @@
 //!
 //! A piece can be cut in two, so a process can also move while no observable changes.
 
-use crate::{EdgeRef, LocationId, ProcessId, Region, Time};
+use crate::{Affine, EdgeRef, Formula, LocationId, ProcessId, Region, Relation, Time};
+
+/// What a model says beyond its network of phases. No verdict depends on it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// One for each process, in order.
+    pub components: Vec<Component>,
+    /// The parameters that were given a value, and so are none of the network.
+    pub constants: Vec<(String, Time)>,
+}
+
+/// How a model declares one process.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Component {
+    /// Whether the process admits what breaks a requirement, and not what a premise allows.
+    pub is_requirement: bool,
+    /// The countertrace that it was compiled from, unless the model draws it.
+    pub forbidden: Option<Vec<Chop>>,
+}
+
+/// One interval of a countertrace over the observables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chop {
+    /// What holds throughout; the interval is then not a point.
+    pub state: Option<Formula>,
+    /// A bound on its length, over the parameters.
+    pub length: Option<(Relation, Affine)>,
+}
 
 /// A question about the behaviours that some processes of a network of phases all admit.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -20,6 +20,7 @@ mod vocabulary;
 
 use std::sync::Arc;
 
+use tockwise_ir::phases::{self, Chop, Outline};
 use tockwise_ir::{Diagnostic, FileId, Network, ProcessId, Severity, Sources};
 use tockwise_query::{Definition, Excerpt, Model, Scope};
 
@@ -65,8 +66,9 @@ pub fn load(
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
         return Err(diagnostics);
     }
+    let outline = outline(&written.components, &vocabulary).map_err(|error| vec![error])?;
     let specification =
-        Specification { network: network.clone(), vocabulary, premises, requirements };
+        Specification { network: network.clone(), vocabulary, premises, requirements, outline };
     Ok(Model {
         network,
         scope: Scope::default(),
@@ -74,6 +76,22 @@ pub fn load(
         diagnostics,
         frontend: Some(Arc::new(specification)),
     })
+}
+
+fn outline(components: &[Component], vocabulary: &Vocabulary) -> Result<Outline, Diagnostic> {
+    let chop = |Part { state, length, .. }| Chop { state, length };
+    let component = |component: &Component| {
+        let forbidden = match &component.body {
+            Body::Automaton(_) => None,
+            Body::Formula(parts) => {
+                Some(vocabulary.countertrace(parts)?.0.into_iter().map(chop).collect())
+            }
+        };
+        let is_requirement = matches!(component.role, Role::Requirement);
+        Ok(phases::Component { is_requirement, forbidden })
+    };
+    let components = components.iter().map(component).collect::<Result<_, Diagnostic>>()?;
+    Ok(Outline { components, constants: vocabulary.constants() })
 }
 
 /// Adds the process that admits what a premise allows, or what a requirement forbids.

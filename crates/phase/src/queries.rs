@@ -1,5 +1,6 @@
 //! What a query means on a model of phases: a claim about the premises and one more automaton.
 
+use tockwise_ir::phases::Outline;
 use tockwise_ir::{
     Affine, Claim, Diagnostic, Formula, Network, PhaseQuery, ProcessId, Query, Relation, Span,
 };
@@ -25,6 +26,7 @@ pub struct Specification {
     pub premises: Vec<ProcessId>,
     /// Each admits the behaviours that break its requirement.
     pub requirements: Vec<ProcessId>,
+    pub outline: Outline,
 }
 
 impl Frontend for Specification {
@@ -45,6 +47,10 @@ impl Frontend for Specification {
             self.written(query, span)
         };
         Some(check.map_err(|error| vec![error]))
+    }
+
+    fn outline(&self) -> Option<&Outline> {
+        Some(&self.outline)
     }
 
     fn can_grow(&self) -> bool {

@@ -1,7 +1,7 @@
 //! What the names in the expressions of a model stand for.
 
 use foldhash::HashMap;
-use tockwise_ir::{Affine, Diagnostic, FreeVariable, Sort};
+use tockwise_ir::{Affine, Diagnostic, FreeVariable, Sort, Time};
 use tockwise_query::ast::{self, Name};
 use tockwise_query::did_you_mean;
 
@@ -41,6 +41,17 @@ impl Vocabulary {
     pub fn value_of(&self, observable: usize, value: &str) -> Option<usize> {
         let mut owners = self.values.get(value)?.iter();
         owners.find(|(owner, _)| *owner == observable).map(|&(_, number)| number)
+    }
+
+    /// The parameters that were set to a number, by name.
+    pub fn constants(&self) -> Vec<(String, Time)> {
+        let constant = |(name, variable): (&String, &Variable)| match variable {
+            Variable::Parameter(term) => Some((name.clone(), term.as_constant()?)),
+            Variable::Observable(_) => None,
+        };
+        let mut constants: Vec<_> = self.variables.iter().filter_map(constant).collect();
+        constants.sort();
+        constants
     }
 
     pub fn undeclared(&self, name: &Name) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tockwise_ir::phases::Outline;
 use tockwise_ir::{Diagnostic, Network, Query, Severity};
 
 use crate::lower::Lowerer;
@@ -39,6 +40,11 @@ pub trait Frontend: std::fmt::Debug + Send + Sync {
 
     /// What `query` means, if it is a check by name or is written in the model's own language.
     fn check(&self, query: &QueryText) -> Option<Result<Check, Vec<Diagnostic>>>;
+
+    /// How the model declares its processes, if they are phase automata.
+    fn outline(&self) -> Option<&Outline> {
+        None
+    }
 
     /// Whether the network can be [outgrown](tockwise_ir::FaultKind::Outgrown).
     fn can_grow(&self) -> bool;

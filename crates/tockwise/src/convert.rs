@@ -26,6 +26,7 @@ impl Model {
             name: &Path::new(file).file_stem().unwrap_or_default().to_string_lossy(),
             network: self.network(),
             scope: self.loaded.scope(),
+            outline: self.loaded.outline(),
             questions: &queries.iter().map(question).collect::<Vec<_>>(),
         };
         with_deep_stack(|| tockwise_convert::convert(&source, target))?

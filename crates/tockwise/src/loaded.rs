@@ -39,6 +39,10 @@ impl Loaded {
         &self.rest.scope
     }
 
+    pub fn outline(&self) -> Option<&ir::phases::Outline> {
+        self.rest.frontend.as_ref()?.outline()
+    }
+
     /// The queries saved with it.
     pub fn queries(&self) -> &[QueryText] {
         &self.rest.queries
