@@ -8,6 +8,7 @@ pub mod code;
 mod dc;
 mod dot;
 pub mod expression;
+pub mod flatten;
 pub mod names;
 pub mod query;
 mod refusal;
