@@ -14,6 +14,7 @@ pub mod query;
 mod refusal;
 mod source;
 mod target;
+mod tck;
 
 use tockwise_ir::Diagnostic;
 
@@ -50,7 +51,7 @@ pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic
 
         Target::Promela => Err(Refusal::new("this model", None)),
 
-        Target::TChecker => Err(Refusal::new("this model", None)),
+        Target::TChecker => tck::write(source),
         Target::DurationCalculus => dc::write(source),
         Target::Graphviz => Ok(dot::write(source)),
     };

@@ -144,6 +144,17 @@ impl Scope {
         self.set(name, Symbol::Proposition(holds));
     }
 
+    /// The names that are tests, in alphabetical order.
+    pub fn propositions(&self) -> Vec<(&str, &Expr)> {
+        let tests = self.globals.iter().filter_map(|(name, (_, symbol))| match symbol {
+            Symbol::Proposition(holds) => Some((name.as_str(), holds)),
+            _ => None,
+        });
+        let mut tests: Vec<_> = tests.collect();
+        tests.sort_by_key(|(name, _)| *name);
+        tests
+    }
+
     /// Gives `name` a meaning, in place of any that it has.
     pub fn set(&mut self, name: &str, symbol: Symbol) {
         self.has_dotted_names |= name.contains('.');

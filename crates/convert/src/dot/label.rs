@@ -107,7 +107,7 @@ fn escape(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '"' => escaped.push_str("&quot;"),
-            // An empty `[]` ends Graphviz 2.43's reading of a label.
+            // Graphviz 2.43 cannot read a line that is just this.
             ']' => escaped.push_str("&#93;"),
             '\\' => escaped.push_str("\\\\"),
             _ if character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}') => {
