@@ -5,12 +5,16 @@
 //! and the printing of a [`query`].
 
 pub mod code;
+mod dc;
+mod dot;
 pub mod expression;
+pub mod flatten;
 pub mod names;
 pub mod query;
 mod refusal;
 mod source;
 mod target;
+mod tck;
 mod uppaal;
 
 use tockwise_ir::Diagnostic;
@@ -49,9 +53,9 @@ pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic
 
         Target::Promela => Err(Refusal::new("this model", None)),
 
-        Target::TChecker => Err(Refusal::new("this model", None)),
-        Target::DurationCalculus => Err(Refusal::new("this model", None)),
-        Target::Graphviz => Err(Refusal::new("this model", None)),
+        Target::TChecker => tck::write(source),
+        Target::DurationCalculus => dc::write(source),
+        Target::Graphviz => Ok(dot::write(source)),
     };
     let Output { model, queries, needs_query_file } = output.map_err(|it| it.diagnostic(target))?;
     let query_file = needs_query_file.then(|| query::file(source.questions, &queries));

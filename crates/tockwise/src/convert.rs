@@ -27,6 +27,7 @@ impl Model {
             sources: self.sources(),
             network: self.network(),
             scope: self.loaded.scope(),
+            outline: self.loaded.outline(),
             questions: &queries.iter().map(question).collect::<Vec<_>>(),
         };
         with_deep_stack(|| tockwise_convert::convert(&source, target))?

@@ -45,7 +45,10 @@ fn remove_patience(network: &mut Network) -> Refusable<()> {
                 edge.sync = Sync::Send(channel.get_or_insert_with(add).clone());
             }
             _ => {
-                return Err(Refusal::new("a `timeout` with clocks or with a rendezvous", edge.span));
+                return Err(Refusal::new(
+                    "a `timeout` with clocks or with a rendezvous",
+                    edge.span,
+                ));
             }
         }
     }
