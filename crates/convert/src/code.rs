@@ -53,7 +53,7 @@ impl Code {
     pub fn number(value: i32) -> Self {
         match value {
             i32::MIN => Self::new(format!("{} - 1", value + 1), Level::Sum),
-            ..0 => Self::new(value.to_string(), Level::Prefix),
+            _ if value < 0 => Self::new(value.to_string(), Level::Prefix),
             _ => Self::atom(value.to_string()),
         }
     }

@@ -1,56 +1,19 @@
 //! Small pieces of IR for the rewrites.
 
 use tockwise_ir::{
-    Assignment, BinaryOp, Channel, ChannelId, ChannelKind, Conjunct, Edge, Expr, Id, Interval,
-    Network, Overflow, Place, Slot, SlotId, Span, Statement, Storage, Test, Type, UnaryOp,
-    Variable, Yield,
+    Channel, ChannelId, ChannelKind, Edge, Expr, Id, Interval, Network, Overflow, Place, Slot,
+    SlotId, Span, Statement, Storage, Type, Variable,
 };
 use tockwise_passes::footprint::{Footprint, Footprints, overlap};
 
-pub fn store(target: Place<SlotId>, op: Option<BinaryOp>, value: Expr, span: Span) -> Statement {
-    Statement::Eval(Expr::Assign(Box::new(Assignment {
-        target,
-        op,
-        value,
-        yields: Yield::New,
-        span,
-    })))
-}
+use crate::flatten::build::{self, conjunct};
 
 pub fn set(slot: SlotId, value: i32) -> Statement {
-    store(Place::fixed(slot), None, Expr::Const(value), Span::default())
-}
-
-/// `left op right`
-pub fn apply(left: Expr, op: BinaryOp, right: i32) -> Expr {
-    Expr::binary(op, left, Expr::Const(right), Span::default())
-}
-
-/// The opposite truth value, without a `!` where a comparison can be turned round.
-pub fn not(expr: Expr) -> Expr {
-    use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-    let pairs = [(Equal, NotEqual), (Less, GreaterOrEqual), (Greater, LessOrEqual)];
-    let opposite =
-        |op| pairs.iter().find_map(|&(a, b)| (op == a).then_some(b).or((op == b).then_some(a)));
-    match expr {
-        Expr::Binary(op, operands, span) if let Some(op) = opposite(op) => {
-            Expr::Binary(op, operands, span)
-        }
-        expr => Expr::unary(UnaryOp::Not, expr, Span::default()),
-    }
-}
-
-/// True if all `parts` are. Only its truth is meant.
-pub fn all(mut parts: Vec<Expr>) -> Expr {
-    if parts.len() == 1 { parts.remove(0) } else { Expr::And(parts) }
+    build::set(slot, Expr::Const(value))
 }
 
 pub fn only_if(test: Expr, then: Vec<Statement>) -> Statement {
     Statement::If(test, then, Vec::new())
-}
-
-pub fn conjunct(test: Test) -> Conjunct {
-    Conjunct { when: None, test, text: String::new(), span: Span::default() }
 }
 
 /// An integer from 0 to `high` that starts at 0. Unless it is scratch, it is a global variable.
@@ -79,7 +42,7 @@ pub fn add_channel(
 /// Rules out every move after which `test` is false. It is read before any other invariant.
 pub fn require_after_each_move(network: &mut Network, test: &Expr) {
     for location in &mut network.processes[..][0].locations {
-        location.invariant.insert(0, conjunct(Test::Data(test.clone())));
+        location.invariant.insert(0, conjunct(test.clone()));
     }
 }
 

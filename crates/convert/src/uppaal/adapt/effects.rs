@@ -1,12 +1,12 @@
 //! Stores that wrap or disable, assertions that do not stop a move, and printing.
 
 use tockwise_ir::{
-    Assignment, Base, BinaryOp, Expr, Interval, Network, Overflow, Place, SlotId, Statement,
-    Storage, Type,
+    Assignment, Base, BinaryOp, Expr, Network, Overflow, Place, SlotId, Statement, Storage, Type,
 };
 use tockwise_passes::footprint::Footprints;
 
-use super::build::{self, all, apply, not, store};
+use super::build;
+use crate::flatten::build::{all, not, store, with, wrapped};
 use crate::uppaal::walk::{Node, Walk, any_in, may_act, printed_value};
 use crate::{Refusable, Refusal};
 
@@ -57,7 +57,7 @@ impl Rewrite<'_> {
                 Statement::Expect(test, span) => {
                     let flag = self.failure.expect("there is a flag if there is an assertion");
                     let value = Expr::Or(vec![Expr::slot(flag), not(test)]);
-                    block.push(store(Place::fixed(flag), None, value, span));
+                    block.push(store(Place::fixed(flag), value, span));
                 }
                 Statement::Print(pieces) => {
                     let values =
@@ -98,32 +98,17 @@ impl Rewrite<'_> {
             return Err(Refusal::new("an assignment within one that may leave its range", span));
         }
         if slot.overflow == Overflow::Wrap {
-            return Ok(vec![store(target, None, wrapped(value, values, range), span)]);
+            let value = match i32::try_from(range.count()) {
+                Ok(count) if range.low == 0 && values.low >= 0 => {
+                    with(&value, BinaryOp::Remainder, count)
+                }
+                _ => wrapped(value, range),
+            };
+            return Ok(vec![store(target, value, span)]);
         }
         let low = (values.low < range.low).then_some((BinaryOp::GreaterOrEqual, range.low));
         let high = (values.high > range.high).then_some((BinaryOp::LessOrEqual, range.high));
-        let tests = low.into_iter().chain(high).map(|(op, bound)| apply(value.clone(), op, bound));
-        Ok([vec![Statement::Require(all(tests.collect()))], unchanged(assignment)?].concat())
-    }
-}
-
-/// `value`, which lies in `values`, wrapped into `range`.
-fn wrapped(value: Expr, values: Interval, range: Interval) -> Expr {
-    use BinaryOp::{Add, BitAnd, BitXor, Remainder, Subtract};
-    if let Some(value) = value.constant() {
-        return Expr::Const(range.wrap(value));
-    }
-    let (count, mask) = (range.count() as i32, (range.count() - 1) as i32);
-    match range.low {
-        0 if values.low >= 0 && count > 0 => apply(value, Remainder, count),
-        0 if range.count().is_power_of_two() => apply(value, BitAnd, mask),
-        low if range.count().is_power_of_two() && range.high == !low => {
-            apply(apply(apply(value, BitAnd, mask), BitXor, -low), Subtract, -low)
-        }
-        low => {
-            let shift = (-i64::from(low)).rem_euclid(count.into()) as i32 + count;
-            let above = apply(apply(apply(value, Remainder, count), Add, shift), Remainder, count);
-            if low == 0 { above } else { apply(above, Add, low) }
-        }
+        let tests = low.into_iter().chain(high).map(|(op, bound)| with(&value, op, bound));
+        Ok([vec![Statement::Require(all(tests))], unchanged(assignment)?].concat())
     }
 }

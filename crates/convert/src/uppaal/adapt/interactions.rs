@@ -6,12 +6,13 @@
 use std::collections::HashMap;
 
 use tockwise_ir::{
-    Attendance, BinaryOp, ChannelKind, Edge, Expr, Interaction, Network, Participant, Place,
-    SlotId, Span, Statement, Storage, Sync,
+    Attendance, BinaryOp, ChannelKind, Edge, Expr, Interaction, Network, Participant, SlotId,
+    Statement, Storage, Sync,
 };
 use tockwise_passes::footprint::{Footprint, Footprints, overlap};
 
-use super::build::{self, affects, apply, set, store};
+use super::build::{self, affects, set};
+use crate::flatten;
 use crate::names::identifier;
 use crate::{Refusable, Refusal};
 
@@ -45,7 +46,7 @@ pub fn replace(network: &mut Network) -> Refusable<()> {
         }
     }
     if let Some(missing) = missing {
-        build::require_after_each_move(network, &apply(Expr::slot(missing), BinaryOp::Equal, 0));
+        build::require_after_each_move(network, &flatten::build::is(&Expr::slot(missing), 0));
     }
     Ok(())
 }
@@ -79,8 +80,9 @@ fn roles_in(
     }
     let channel = build::add_channel(network, name, kind(order), network.default_priority);
     let missing = missing.filter(|_| kind(order) == ChannelKind::Broadcast && needed(order) > 0);
-    let count_down =
-        |slot| store(Place::fixed(slot), Some(BinaryOp::Subtract), Expr::Const(1), Span::default());
+    let count_down = |slot| {
+        flatten::build::set(slot, flatten::build::with(&Expr::slot(slot), BinaryOp::Subtract, 1))
+    };
     let receiver =
         |it| (Sync::Receive(channel.clone()), missing.filter(|_| is_required(it)).map(count_down));
     let sender = (Sync::Send(channel.clone()), missing.map(|slot| set(slot, needed(order))));

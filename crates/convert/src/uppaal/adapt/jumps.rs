@@ -2,7 +2,8 @@
 
 use tockwise_ir::{Expr, Network, SlotId, Statement, Storage};
 
-use super::build::{self, all, not, only_if, set};
+use super::build::{self, only_if, set};
+use crate::flatten::build::{all, not};
 
 pub fn remove(network: &mut Network) {
     let (mut processes, mut functions) =
@@ -77,7 +78,7 @@ impl Flags {
                 _ => continue,
             }
             let flags = [self.done, self.skipping].into_iter().flatten();
-            let goes_on = all(flags.map(|flag| not(Expr::slot(flag))).collect());
+            let goes_on = all(flags.map(|flag| not(Expr::slot(flag))));
             let mut rest = block.split_off(at + 1);
             self.replace_jumps(network, &mut rest);
             block.extend((!rest.is_empty()).then(|| only_if(goes_on, rest)));

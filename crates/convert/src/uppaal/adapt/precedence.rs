@@ -6,7 +6,8 @@ use tockwise_ir::{
 };
 use tockwise_passes::footprint::Footprints;
 
-use super::build::{self, all, conjunct, not};
+use super::build;
+use crate::flatten::build::{TRUE, all, conjunct, not};
 use crate::{Refusable, Refusal};
 
 /// The most edges that one edge is split into by the clock guards that it gives way to.
@@ -110,13 +111,12 @@ impl Ranking<'_> {
                 (Some(_), _) => return Err("a conditional guard"),
             }
         }
-        let holds: Guard = data.iter().cloned().map(Test::Data).map(conjunct).collect();
-        let mut cases =
-            Vec::from_iter((!data.is_empty()).then(|| vec![conjunct(Test::Data(not(all(data))))]));
+        let holds: Guard = data.iter().cloned().map(conjunct).collect();
+        let mut cases = Vec::from_iter((!data.is_empty()).then(|| vec![conjunct(not(all(data)))]));
         for constraint in clocks {
             for &relation in opposites(constraint.relation) {
                 let test = Test::Clock(ClockConstraint { relation, ..constraint.clone() });
-                cases.push([&holds[..], &[conjunct(test)]].concat());
+                cases.push([&holds[..], &[Conjunct { test, ..conjunct(TRUE) }]].concat());
             }
         }
         Ok(cases)

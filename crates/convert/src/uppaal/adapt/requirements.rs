@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use tockwise_ir::{
-    Channel, ChannelKind, Edge, Expr, Id, Network, SlotId, Statement, Storage, Sync, Test,
+    Channel, ChannelKind, Edge, Expr, Id, Network, SlotId, Statement, Storage, Sync,
 };
 use tockwise_passes::footprint::{Footprint, Footprints};
 
-use super::build::{self, affects, conjunct, not, only_if, set};
+use super::build::{self, affects, only_if, set};
+use crate::flatten::build::{conjunct, not};
 use crate::uppaal::walk::{Node, any_in};
 
 fn can_disable(edge: &Edge) -> bool {
@@ -54,7 +55,7 @@ pub fn lift(network: &mut Network) {
             let is_free = !(before.can_fault || own.can_fault || affects(&before, &own))
                 && own.scratch_reads.is_empty();
             match statement {
-                Statement::Require(test) if is_free => edge.guard.push(conjunct(Test::Data(test))),
+                Statement::Require(test) if is_free => edge.guard.push(conjunct(test)),
                 statement => {
                     before.include(&own);
                     edge.update.push(statement);

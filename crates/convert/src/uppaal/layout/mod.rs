@@ -67,15 +67,17 @@ pub fn draw(captions: &[Size], initial: usize, edges: &[([usize; 2], Size)]) -> 
     let of_locations = captions.iter().enumerate().map(|(at, it)| (at, it.height.max(2 * RADIUS)));
     let of_edges = chains.iter().zip(edges).map(|(chain, (_, it))| (chain[0], it.height + MARGIN));
     let bands = bands(&rows.items, of_locations.chain(of_edges));
-    let site = |(item, caption): (&Item, &Size)| {
-        let (x, (top, bottom)) = (item.x as i32, bands[item.row]);
-        let y = (top + bottom) / 2;
-        Site {
-            centre: Point { x, y },
-            caption: Point { x: x + RADIUS + MARGIN, y: y - caption.height / 2 },
-        }
+    let site = |(at, caption): (usize, &Size)| {
+        let (x, (top, bottom)) = (rows.items[at].x as i32, bands[rows.items[at].row]);
+        let (y, past) = ((top + bottom) / 2, RADIUS + MARGIN);
+        let left = if is_clearer_on_the_left(&rows, at, caption) {
+            x - past - caption.width
+        } else {
+            x + past
+        };
+        Site { centre: Point { x, y }, caption: Point { x: left, y: y - caption.height / 2 } }
     };
-    let sites: Vec<_> = rows.items.iter().zip(captions).map(site).collect();
+    let sites: Vec<_> = captions.iter().enumerate().map(site).collect();
     let route = |(chain, &(ends, caption)): (&Vec<usize>, &([usize; 2], Size))| {
         let stops: Vec<_> =
             chain.iter().map(|&id| (rows.items[id].x as i32, bands[rows.items[id].row])).collect();
@@ -87,6 +89,14 @@ pub fn draw(captions: &[Size], initial: usize, edges: &[([usize; 2], Size)]) -> 
 
 fn item(row: usize, left: i32, right: i32, is_location: bool) -> Item {
     Item { row, left, right, is_location, neighbours: Vec::new(), x: 0.0 }
+}
+
+/// Whether edges slant less far to the left of a location than to its right, and its caption fits.
+fn is_clearer_on_the_left(rows: &Rows, at: usize, caption: &Size) -> bool {
+    let item = &rows.items[at];
+    let slants = item.neighbours.iter().map(|&it| (rows.items[it].x - item.x) as i32);
+    let (left, right) = slants.fold((0, 0), |(left, right), it| (left.max(-it), right.max(it)));
+    right > left.max(TURN) && item.x - rows.room(at).0 >= f64::from(MARGIN + caption.width)
 }
 
 /// The distance of each location from the initial one, or from another if that cannot reach it.

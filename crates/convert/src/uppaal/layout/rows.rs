@@ -121,7 +121,7 @@ impl Rows {
     }
 
     /// How far an item can move either way, if it may take half of the gaps.
-    fn room(&self, id: usize) -> (f64, f64) {
+    pub fn room(&self, id: usize) -> (f64, f64) {
         let item = &self.items[id];
         let beside = |rank: Option<usize>| Some(&self.items[*self.rows[item.row].get(rank?)?]);
         let (before, after) =

@@ -67,22 +67,34 @@ fn query_file(
     conversion: &Conversion,
 ) -> Result<Option<PathBuf>, Error> {
     let path = options.output.with_extension("q");
-    let own = ["q", "Q"].map(|extension| options.common.model.with_extension(extension));
-    let is_read = model.sources().files().any(|file| is_same_file(&path, Path::new(&file.name)));
-    if !is_read && !own.iter().any(|own| is_same_file(&path, own)) {
+    let input = &options.common.model;
+    let is_own =
+        is_same_file(directory(input), directory(&path)) && input.file_stem() == path.file_stem();
+    let own = ["q", "Q"].map(|extension| input.with_extension(extension));
+    // A new `m.q` would hide an `m.Q`.
+    let existing = own.into_iter().find(|own| is_own && own.exists() || is_same_file(own, &path));
+    let is_read =
+        |path: &Path| model.sources().files().any(|it| is_same_file(path, Path::new(&it.name)));
+    if existing.is_none() && !is_read(&path) {
+        if is_own {
+            let message = format!("`{}` is also the query file of the input now", path.display());
+            diagnose(model.sources(), &[Diagnostic::warning(None, message)]);
+        }
         return Ok(Some(path));
     }
     let is_kept = |(query, written): (&Query, &Result<String, _>)| {
-        written.as_ref().is_ok_and(|text| text == query.text())
+        !query.diagnostics().is_empty() || written.as_ref().is_ok_and(|text| text == query.text())
     };
-    if is_read
-        && options.queries.queries.is_empty()
-        && queries.iter().zip(&conversion.queries).all(is_kept)
-    {
+    let has_all = is_read(existing.as_ref().unwrap_or(&path)) && options.queries.queries.is_empty();
+    if has_all && queries.iter().zip(&conversion.queries).all(is_kept) {
         return Ok(None);
     }
     let message = format!("cannot write `{}`: it holds the queries of the input", path.display());
     Err(usage_error(message, "give the output another name, or put it in another directory"))
+}
+
+fn directory(file: &Path) -> &Path {
+    file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn usage_error(message: String, help: &str) -> Error {
