@@ -29,7 +29,7 @@ mod replay;
 mod sweep;
 mod time;
 
-pub use behaviour::{check_behaviour, check_parameters};
+pub use behaviour::{check_beginning, check_behaviour, check_parameters};
 pub use interpreter::{Evaluated, Interpreter};
 pub use moves::Move;
 pub use rejection::{Flaw, Limit, Rejection};

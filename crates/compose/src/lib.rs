@@ -4,4 +4,6 @@ mod open;
 mod phases;
 
 pub use open::prove_invariant;
-pub use phases::{check_phases, hollow};
+pub use phases::{
+    Test, check_phases, clock_reset, clock_test, finite_range, hollow, representatives,
+};

@@ -68,7 +68,7 @@ fn parameters(
                 format!("`-D` sets `{}`, but the model has no such parameter", name.escape_debug());
             return Err(Diagnostic::error(None, message).with_help(did_you_mean(name, names())));
         }
-        vocabulary.variables.insert(name.clone(), Variable::Parameter(value(definition)?.into()));
+        vocabulary.add_parameter(name, value(definition)?.into());
     }
     for Name { text, span } in &file.parameters {
         vocabulary.variables.entry(text.clone()).or_insert_with(|| {

@@ -27,10 +27,10 @@ use tockwise_query::{Definition, Excerpt, Model, Scope};
 pub use automaton::Automaton;
 pub use countertrace::{Countertrace, Part};
 pub use limits::TooLarge;
+pub use vocabulary::Vocabulary;
 
 use queries::Specification;
 use syntax::{Body, Component, Role};
-use vocabulary::Vocabulary;
 
 /// Loads the `.dc` model in `file`. Each of `assumptions` is one more condition on its parameters.
 ///

@@ -14,6 +14,11 @@ impl Vocabulary {
         Terms { vocabulary: self, over: Over::Observables }.condition(expression)
     }
 
+    /// A term over the observables.
+    pub fn quantity(&self, expression: &Expression) -> Lowered<Affine> {
+        Terms { vocabulary: self, over: Over::Observables }.number(expression)
+    }
+
     /// A condition on the parameters.
     pub fn assumption(&self, expression: &Expression) -> Lowered<Formula> {
         Terms { vocabulary: self, over: Over::Parameters }.condition(expression)

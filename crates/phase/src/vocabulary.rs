@@ -10,22 +10,29 @@ use crate::{Countertrace, Part};
 /// A value, or the first fault in its text.
 pub type Lowered<T> = Result<T, Diagnostic>;
 
+/// The observables and parameters that linear expressions may name.
 #[derive(Debug, Default)]
 pub struct Vocabulary {
-    pub observables: Vec<FreeVariable>,
-    pub variables: HashMap<String, Variable>,
+    pub(crate) observables: Vec<FreeVariable>,
+    pub(crate) variables: HashMap<String, Variable>,
     /// For each name in an enumeration, the observables that have that value, and its number there.
-    pub values: HashMap<String, Vec<(usize, usize)>>,
+    pub(crate) values: HashMap<String, Vec<(usize, usize)>>,
 }
 
 #[derive(Debug)]
-pub enum Variable {
+pub(crate) enum Variable {
     Observable(usize),
     /// A parameter of the network, or the number that it was set to.
     Parameter(Affine),
 }
 
 impl Vocabulary {
+    /// Has `name` stand for a term over the parameters, which may be just a number.
+    pub fn add_parameter(&mut self, name: &str, term: Affine) {
+        self.variables.insert(name.to_owned(), Variable::Parameter(term));
+    }
+
+    /// Declares the next observable, and the names of its values.
     pub fn add_observable(&mut self, observable: FreeVariable) {
         let index = self.observables.len();
         if let Sort::Named(values) = &observable.sort {
@@ -38,7 +45,7 @@ impl Vocabulary {
     }
 
     /// The number of `value` in the enumeration of an observable.
-    pub fn value_of(&self, observable: usize, value: &str) -> Option<usize> {
+    pub(crate) fn value_of(&self, observable: usize, value: &str) -> Option<usize> {
         let mut owners = self.values.get(value)?.iter();
         owners.find(|(owner, _)| *owner == observable).map(|&(_, number)| number)
     }
@@ -54,7 +61,7 @@ impl Vocabulary {
         constants
     }
 
-    pub fn undeclared(&self, name: &Name) -> Diagnostic {
+    pub(crate) fn undeclared(&self, name: &Name) -> Diagnostic {
         let help = match name.text.as_str() {
             "len" => Some("a length is bounded outside the brackets: `[S] && len > 2`".to_owned()),
             "w" => Some("`w` stands only alone, at the upper end of an interval".to_owned()),
@@ -66,6 +73,7 @@ impl Vocabulary {
         Diagnostic::error(name.span, format!("`{}` is not declared", name.text)).with_help(help)
     }
 
+    /// The meaning of a sequence of parts.
     pub fn countertrace(&self, parts: &[ast::Part]) -> Lowered<Countertrace> {
         let part = |part: &ast::Part| {
             let state = part.state.as_ref().map(|state| self.assertion(state)).transpose()?;

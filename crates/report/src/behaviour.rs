@@ -30,7 +30,7 @@ pub(crate) fn phases<'a>(
 }
 
 /// A value as a model would write it.
-pub(crate) fn value(variable: &FreeVariable, value: Time) -> String {
+pub fn value(variable: &FreeVariable, value: Time) -> String {
     match &variable.sort {
         Sort::Bool => (value != Time::ZERO).to_string(),
         Sort::Named(names) => names[value.to_integer() as usize].clone(),

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::ops::Range;
 
-use tockwise_ir::{Behaviour, Network, PhaseQuery, ProcessId, Time};
+use tockwise_ir::{Behaviour, FreeVariable, Network, PhaseQuery, ProcessId, Time};
 use unicode_width::UnicodeWidthStr;
 
 use crate::terminal::{DOUBTFUL, FAINT, PLAIN, STRONG, TIME};
@@ -43,6 +43,26 @@ pub(crate) struct Diagram {
     end: String,
     notes: Vec<String>,
     style: Style,
+}
+
+/// Draws signals that have these values for these lengths of time, one piece after another.
+pub fn write_signals(
+    out: &mut impl io::Write,
+    signals: &[FreeVariable],
+    pieces: &[(Vec<Time>, Time)],
+    style: Style,
+) -> io::Result<()> {
+    let row = |(index, signal): (usize, &FreeVariable)| {
+        let labels = pieces.iter().map(|(values, _)| behaviour::value(signal, values[index]));
+        Row::new(&signal.name, labels, STRONG)
+    };
+    let rows: Vec<_> = signals.iter().enumerate().map(row).collect();
+    let (mut columns, mut now) = (Vec::new(), Time::ZERO);
+    for (piece, (_, length)) in pieces.iter().enumerate() {
+        columns.push(Column::new(&rows, piece, now, false));
+        now += length;
+    }
+    Diagram { rows, columns, end: now.to_string(), notes: Vec::new(), style }.write(out)
 }
 
 impl Diagram {

@@ -15,7 +15,10 @@ mod terminal;
 mod trace;
 mod values;
 
+pub use behaviour::value;
 pub use diagnostic::diagnostic;
+pub use diagram::write_signals;
 pub use json::write_json;
-pub use outcome::{Outcome, write_outcome};
-pub use terminal::{Style, printable};
+pub use names::verdict;
+pub use outcome::{Outcome, thousands, write_outcome};
+pub use terminal::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Style, printable};

@@ -6,7 +6,7 @@ use tockwise_ir::{
 };
 
 /// The word for a verdict, and its reason.
-pub(crate) fn verdict(verdict: &Verdict) -> (&'static str, Option<&str>) {
+pub fn verdict(verdict: &Verdict) -> (&'static str, Option<&str>) {
     match verdict {
         Verdict::Satisfied => ("satisfied", None),
         Verdict::Violated => ("violated", None),

@@ -104,7 +104,8 @@ fn effort(statistics: &Statistics) -> Option<String> {
     })
 }
 
-fn thousands(count: u64) -> String {
+/// `1,234`
+pub fn thousands(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
         _ => format!("{},{:03}", thousands(count / 1000), count % 1000),

@@ -11,18 +11,24 @@ pub struct Style {
     pub color: bool,
 }
 
-pub(crate) const PLAIN: anstyle::Style = anstyle::Style::new();
-pub(crate) const GOOD: anstyle::Style = AnsiColor::Green.on_default().bold();
-pub(crate) const BAD: anstyle::Style = AnsiColor::Red.on_default().bold();
-pub(crate) const DOUBTFUL: anstyle::Style = AnsiColor::Yellow.on_default().bold();
+/// The look of ordinary text.
+pub const PLAIN: anstyle::Style = anstyle::Style::new();
+/// The look of what is as it should be.
+pub const GOOD: anstyle::Style = AnsiColor::Green.on_default().bold();
+/// The look of what is not.
+pub const BAD: anstyle::Style = AnsiColor::Red.on_default().bold();
+/// The look of what is not settled.
+pub const DOUBTFUL: anstyle::Style = AnsiColor::Yellow.on_default().bold();
 pub(crate) const TIME: anstyle::Style = AnsiColor::Cyan.on_default();
 pub(crate) const OUTPUT: anstyle::Style = AnsiColor::Green.on_default();
-pub(crate) const STRONG: anstyle::Style = PLAIN.bold();
-pub(crate) const FAINT: anstyle::Style = PLAIN.dimmed();
+/// The look of what is to be read first.
+pub const STRONG: anstyle::Style = PLAIN.bold();
+/// The look of what may be skipped.
+pub const FAINT: anstyle::Style = PLAIN.dimmed();
 
 impl Style {
     /// `text`, made [printable], in `look`.
-    pub(crate) fn paint(self, look: anstyle::Style, text: impl Display) -> String {
+    pub fn paint(self, look: anstyle::Style, text: impl Display) -> String {
         let look = if self.color { look } else { PLAIN };
         format!("{look}{}{look:#}", printable(&text.to_string()))
     }

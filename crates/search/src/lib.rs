@@ -5,6 +5,7 @@
 //! accepting ones, and `witness` turns a path into a run. `queries` puts these together.
 
 mod abstraction;
+mod allowance;
 mod cycles;
 mod explore;
 mod graph;
@@ -19,6 +20,9 @@ mod space;
 mod watch;
 mod witness;
 
+pub use allowance::{Allowance, Meter};
+pub use graph::{Cursor, Departure, Leg, Standing, Unfolding};
 pub use monitor::{Monitor, Progress};
 pub use queries::check;
 pub use settings::{Keep, Order, Representation, Settings, Techniques, TraceKind};
+pub use witness::delays_along;

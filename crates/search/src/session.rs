@@ -57,6 +57,12 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Keeps every `meta` slot in the state, so that no search has to start again.
+    pub(crate) fn keeping_all(mut self) -> Self {
+        self.kept_meta.fill(true);
+        self
+    }
+
     pub(crate) fn keeps(&self, slot: SlotId) -> bool {
         self.kept_meta[slot.index()]
     }

@@ -238,6 +238,21 @@ impl<W: Width> Zone<W> {
         self.rows.set(clock, true);
     }
 
+    /// The zone of other clocks, of which number `n + 1` is `from + offset` for the `n`th of `clocks`.
+    pub fn project(&self, clocks: &[(u32, i64)]) -> Self {
+        let mut zone = Self::unbounded(clocks.len());
+        let all = || [(0, 0)].iter().chain(clocks).enumerate();
+        for (row, &(left, added)) in all() {
+            zone.rows.set(row, true);
+            for (column, &(right, taken)) in all() {
+                let bound = self.bound(left, right).plus(Bound::weak(added - taken));
+                let block = zone.matrix.block_mut(row, column / W::LANES);
+                block.0.as_mut()[column % W::LANES] = narrow(bound);
+            }
+        }
+        zone
+    }
+
     /// Lets any amount of time pass for the clocks that are not `stopped`.
     ///
     /// With a stopped clock the true result need not be a zone; this is the least zone around it.

@@ -32,6 +32,17 @@ pub fn check_behaviour(
     walk.follow(behaviour).map_err(|flaw| Rejection { steps: walk.pieces, flaw })
 }
 
+/// Checks that every process of `query` admits the pieces of `behaviour` once, whatever follows.
+pub fn check_beginning(
+    network: &Network,
+    query: &PhaseQuery,
+    behaviour: &Behaviour,
+) -> Result<(), Rejection> {
+    let mut walk =
+        Walk::start(network, query, behaviour).map_err(|flaw| Rejection { steps: 0, flaw })?;
+    walk.pass(&behaviour.pieces).map_err(|flaw| Rejection { steps: walk.pieces, flaw })
+}
+
 /// How far the check has come.
 struct Walk<'a> {
     network: &'a Network,

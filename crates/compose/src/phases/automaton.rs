@@ -13,10 +13,13 @@ use super::limits::Stop;
 
 /// `clock ~ limit` or, without a clock, `0 ~ limit`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Test {
-    pub(super) clock: Option<ClockId>,
-    pub(super) relation: Relation,
-    pub(super) limit: Affine,
+pub struct Test {
+    /// The running clock that is tested.
+    pub clock: Option<ClockId>,
+    /// The comparison.
+    pub relation: Relation,
+    /// A term over the parameters.
+    pub limit: Affine,
 }
 
 impl Test {
@@ -106,7 +109,8 @@ impl Automaton {
         let process = &network.processes[id];
         let refusal = || Stop::Unsupported(format!("`{}` is not a phase automaton", process.name));
         let mut guard = |guard: &ir::Guard| {
-            let numbers = guard.iter().map(|it| Some(tests.insert_full(read_test(network, it)?).0));
+            let numbers =
+                guard.iter().map(|it| Some(tests.insert_full(clock_test(network, it)?).0));
             numbers.collect::<Option<Vec<_>>>().map(sorted).ok_or_else(refusal)
         };
         let mut phases = Vec::new();
@@ -126,7 +130,7 @@ impl Automaton {
             }
         }
         for (number, edge) in process.edges.iter().enumerate() {
-            let resets = edge.update.iter().map(read_reset).collect::<Option<Vec<_>>>();
+            let resets = edge.update.iter().map(clock_reset).collect::<Option<Vec<_>>>();
             phases[edge.source.index()].edges.push(Edge {
                 target: edge.target.index(),
                 guard: guard(&edge.guard)?,
@@ -213,7 +217,8 @@ impl Automaton {
     }
 }
 
-fn read_test(network: &Network, conjunct: &Conjunct) -> Option<Test> {
+/// What a conjunct tests, if it is one of a network of phases.
+pub fn clock_test(network: &Network, conjunct: &Conjunct) -> Option<Test> {
     let (None, ir::Test::Clock(constraint)) = (&conjunct.when, &conjunct.test) else {
         return None;
     };
@@ -236,7 +241,8 @@ fn read_test(network: &Network, conjunct: &Conjunct) -> Option<Test> {
     }
 }
 
-fn read_reset(statement: &Statement) -> Option<ClockId> {
+/// The clock that a statement resets, if it is one of a network of phases.
+pub fn clock_reset(statement: &Statement) -> Option<ClockId> {
     match statement {
         Statement::SetClock(set) if set.from.is_none() && set.value == Expr::Const(0) => {
             set.clock.as_fixed()

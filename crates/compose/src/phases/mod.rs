@@ -21,6 +21,8 @@ mod parametric;
 mod product;
 mod session;
 
+pub use assertions::{finite_range, representatives};
+pub use automaton::{Test, clock_reset, clock_test};
 pub use check::check_phases;
 pub use hollow::hollow;
 

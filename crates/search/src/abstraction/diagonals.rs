@@ -114,6 +114,14 @@ impl Diagonals {
         magnitudes
     }
 
+    /// Every test that is made.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = Constraint> {
+        let cuts = self.0.iter().flat_map(|(&pair, all)| all.iter().map(move |&cuts| (pair, cuts)));
+        cuts.flat_map(|((x, y), Cuts { low, high, strict })| {
+            (low..=high).map(move |value| Constraint::new(x, y, Bound::new(value, strict)))
+        })
+    }
+
     /// Each pair of clocks whose difference is tested.
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (u32, u32)> {
         self.0.keys().copied()

@@ -6,21 +6,25 @@ use tockwise_zone::Constraint;
 
 /// Perhaps a move, and then perhaps a delay. The fields apply in the order given.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Leg {
+pub struct Leg {
     /// The location of each process, if this leg begins a run.
-    pub(crate) initial: Vec<LocationId>,
-    pub(crate) guard: Vec<Constraint>,
+    pub initial: Vec<LocationId>,
+    /// What holds before the move.
+    pub guard: Vec<Constraint>,
     /// Moves that come first, each into a hidden state. They do nothing to clocks.
-    pub(crate) earlier: Vec<Vec<EdgeRef>>,
+    pub earlier: Vec<Vec<EdgeRef>>,
     /// The move; none if the leg is only a wait.
-    pub(crate) edges: Vec<EdgeRef>,
-    pub(crate) resets: Vec<Reset>,
+    pub edges: Vec<EdgeRef>,
+    /// What the move does to clocks, in order.
+    pub resets: Vec<Reset>,
     /// What holds before the delay, besides the upper bounds of `exit`.
-    pub(crate) entry: Vec<Constraint>,
-    pub(crate) may_delay: bool,
-    pub(crate) stopped: Vec<u32>,
+    pub entry: Vec<Constraint>,
+    /// Whether time may pass after the move.
+    pub may_delay: bool,
+    /// The clocks that stand still meanwhile.
+    pub stopped: Vec<u32>,
     /// What holds after the delay.
-    pub(crate) exit: Vec<Constraint>,
+    pub exit: Vec<Constraint>,
 }
 
 /// Something that follows the clocks along legs.

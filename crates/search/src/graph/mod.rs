@@ -9,15 +9,18 @@ mod leg;
 mod plain;
 mod predicate;
 mod source;
+mod unfolding;
 
 use tockwise_semantics::Abort;
 use tockwise_zone::{Limits, Width, Zone};
 
 pub(crate) use arrival::{Arrival, Label};
-pub(crate) use leg::{Follower, Leg};
+pub(crate) use leg::Follower;
+pub use leg::Leg;
 pub(crate) use plain::PlainGraph;
 pub(crate) use predicate::{Glance, Offer};
 pub(crate) use source::{Conjunctions, Source, for_each_start};
+pub use unfolding::{Cursor, Departure, Standing, Unfolding};
 
 use crate::halt::Halt;
 

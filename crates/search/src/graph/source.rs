@@ -141,6 +141,17 @@ impl<'s, W: Width> Source<'s, W> {
         if self.moves.are_contested() { self.look_around() } else { Ok(()) }
     }
 
+    /// Takes every valuation that the state just entered admits, and lists its moves.
+    pub(crate) fn list_everywhere(&mut self) -> Result<(), Abort> {
+        self.look_around()?;
+        let mut zone = Zone::unbounded(self.space.clocks);
+        let signs = (1..=self.space.clocks as u32).map(|x| Constraint::new(0, x, Bound::ZERO));
+        let is_habitable = zone.constrain_all(signs.chain(self.invariants().copied()));
+        assert!(is_habitable, "a state that was reached meets its invariants");
+        self.zone = zone;
+        self.stepper.list(&Filter::<W>(None), &mut self.moves)
+    }
+
     /// The leg of an unblocked move that fails an assertion, if there is one.
     #[inline]
     pub(crate) fn failing_move(&self) -> Option<Leg> {
@@ -161,18 +172,23 @@ impl<'s, W: Width> Source<'s, W> {
         found
     }
 
-    /// The first half of the leg of a move: up to its resets, unless it is faulty.
-    pub(crate) fn departure(&self, next: Move, cuts: &[Constraint]) -> Leg {
+    /// The location of each process in the current state.
+    pub(crate) fn locations(&self) -> Vec<LocationId> {
         let program = &self.space.program;
         let local = |(process, &number): (usize, &i32)| {
             let first = program.location_number(ProcessId::new(process), LocationId::new(0));
             LocationId::new((number as u32 - first) as usize)
         };
-        let initial = if next.edges().is_empty() { self.stepper.locations() } else { &[] };
+        self.stepper.locations().iter().enumerate().map(local).collect()
+    }
+
+    /// The first half of the leg of a move: up to its resets, unless it is faulty.
+    pub(crate) fn departure(&self, next: Move, cuts: &[Constraint]) -> Leg {
+        let program = &self.space.program;
         let named = |step: &[u32]| step.iter().map(|&edge| program.jump(edge).edge).collect();
         let mut steps: Vec<_> = program.steps(next.edges()).map(named).collect();
         Leg {
-            initial: initial.iter().enumerate().map(local).collect(),
+            initial: if next.edges().is_empty() { self.locations() } else { Vec::new() },
             edges: steps.pop().unwrap_or_default(),
             earlier: steps,
             resets: if next.target().is_ok() { next.resets().to_vec() } else { Vec::new() },

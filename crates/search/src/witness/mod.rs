@@ -14,6 +14,11 @@ use crate::halt::Halt;
 use crate::session::Session;
 use crate::space::Space;
 
+/// The delay of each leg in the earliest run along them, if there is one. No clock may stop.
+pub fn delays_along(legs: &[Leg], clocks: usize) -> Option<Vec<Time>> {
+    timing::earliest_delays(legs, clocks, false)
+}
+
 /// A path of the zone graph, spelt out.
 #[derive(Clone)]
 pub(crate) struct Path<'a> {

@@ -32,13 +32,19 @@ impl Cell {
 }
 
 /// The values of a sort that has only finitely many.
-pub(in crate::phases) fn finite_range(sort: &Sort) -> Option<Interval> {
+pub fn finite_range(sort: &Sort) -> Option<Interval> {
     match sort {
         Sort::Bool => Some(Interval::BOOL),
         Sort::Named(names) => Some(Interval::new(0, names.len() as i32 - 1)),
         Sort::Int(range) => *range,
         Sort::Real => None,
     }
+}
+
+/// A value of `sort` from each class that comparisons with `constants` tell apart, rising. `None` if
+/// the numbers are too large.
+pub fn representatives(sort: &Sort, constants: BTreeSet<Time>) -> Option<Vec<Time>> {
+    Some(split(sort, constants)?.into_iter().map(|cell| cell.value).collect())
 }
 
 /// The cells that have a value of `sort`, rising. `None` if the numbers are too large.

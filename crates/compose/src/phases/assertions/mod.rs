@@ -13,7 +13,7 @@ use num_traits::CheckedDiv;
 use tockwise_ir::{Formula, Network, Solution, Sort, Time};
 
 use self::cells::Cell;
-pub(super) use self::cells::finite_range;
+pub use self::cells::{finite_range, representatives};
 use self::clause::{Clause, Conjunction};
 use super::Table;
 use super::groups::linked;
