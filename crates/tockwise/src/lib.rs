@@ -25,6 +25,7 @@
 
 mod check;
 mod convert;
+mod crosscheck;
 mod engine;
 mod error;
 mod evidence;
@@ -39,6 +40,7 @@ mod query;
 mod stack;
 mod text;
 
+pub use crosscheck::{crosscheck, load_study};
 pub use engine::Engine;
 pub use error::Error;
 pub use format::Format;
@@ -55,3 +57,4 @@ pub use tockwise_report::Outcome;
 pub use tockwise_search::{
     Keep, Monitor, Order, Progress, Representation, Settings, Techniques, TraceKind,
 };
+pub use tockwise_study as study;

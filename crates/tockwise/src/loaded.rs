@@ -88,17 +88,22 @@ impl Loaded {
     ///
     /// Queries can then name them, and few real searches have to start again. No verdict depends
     /// on how far this gets.
-    pub fn settled(mut self, deadline: Option<Instant>, monitor: &Monitor) -> Self {
+    pub fn settled(self, deadline: Option<Instant>, monitor: &Monitor) -> Self {
         let own_deadline = Instant::now() + SCOUTING_TIME;
         let settings = Settings {
             threads: NonZeroUsize::MIN,
             deadline: Some(deadline.map_or(own_deadline, |given| given.min(own_deadline))),
             memory_limit: Some(SCOUTING_BYTES),
             budget: Some(SCOUTED_STATES),
-            reductions: false,
             order: Order::DepthFirst,
             ..Settings::default()
         };
+        self.grown_by_search(&settings, monitor)
+    }
+
+    /// Makes room for each process that searches under `settings` see created.
+    pub fn grown_by_search(mut self, settings: &Settings, monitor: &Monitor) -> Self {
+        let settings = Settings { reductions: false, ..settings.clone() };
         let everywhere = [ir::Query::Invariant(Predicate::TRUE)];
         let scout = |network: &Network| {
             tockwise_search::check(network, &everywhere, &settings, monitor)[0].outgrown

@@ -165,6 +165,6 @@ impl Model {
     }
 }
 
-fn read(path: &Path) -> Result<String, Error> {
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
     text::read(path).map_err(|source| Error::Read { path: path.to_owned(), source })
 }

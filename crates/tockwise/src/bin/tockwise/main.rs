@@ -2,6 +2,7 @@
 
 mod check;
 mod convert;
+mod crosscheck;
 mod lint;
 mod options;
 mod output;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         Command::Check(check) => (check::run(check, start), &check.questions.common),
         Command::Synth(questions) => (check::synth(questions, start), &questions.common),
         Command::Convert(convert) => (convert::run(convert), &convert.common),
+        Command::Crosscheck(study) => return crosscheck::run(study, start).into(),
         Command::Lint(common) => (lint::run(common), common),
     };
     let status = result.unwrap_or_else(|error| fail(error, common.json));

@@ -10,6 +10,7 @@ use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use tockwise::{Definition, Format, Model, Runs, Settings};
 
 use crate::convert::Convert;
+use crate::crosscheck::{self, Crosscheck};
 use crate::strategy::Strategy;
 
 const EXIT_STATUS: &str = "\
@@ -55,6 +56,9 @@ pub enum Command {
     /// Find the parameter values for which the queries of a .dc model hold
     #[command(after_help = EXIT_STATUS)]
     Synth(Box<Questions>),
+    /// Compare models of one system in several formalisms
+    #[command(after_help = crosscheck::EXIT_STATUS)]
+    Crosscheck(Crosscheck),
     /// Write a model and its queries in another language
     Convert(Convert),
     /// Load, type-check and warn, without exploring
@@ -113,6 +117,23 @@ pub struct Questions {
     /// Use just these premises of a .dc model, in this order
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     pub only: Option<Vec<String>>,
+    #[command(flatten)]
+    limits: Limits,
+    /// Reach every discrete state, even where that cannot change a verdict
+    #[arg(long)]
+    no_reductions: bool,
+}
+
+impl Questions {
+    /// `defaults`, with the limits and switches given.
+    pub fn settings(&self, start: Instant, defaults: Settings) -> Settings {
+        self.limits.settings(start, Settings { reductions: !self.no_reductions, ..defaults })
+    }
+}
+
+/// What every command takes that searches.
+#[derive(Debug, Args)]
+pub struct Limits {
     /// The most threads to use [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -122,12 +143,9 @@ pub struct Questions {
     /// Stop with `unknown` when states take this much, such as 200M or 2GiB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
-    /// Reach every discrete state, even where that cannot change a verdict
-    #[arg(long)]
-    no_reductions: bool,
 }
 
-impl Questions {
+impl Limits {
     /// `defaults`, with the limits given.
     pub fn settings(&self, start: Instant, defaults: Settings) -> Settings {
         let threads = self.threads.unwrap_or(defaults.threads);
@@ -136,7 +154,6 @@ impl Questions {
             threads,
             deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
             memory_limit: self.memory_limit.or_else(safe_share),
-            reductions: !self.no_reductions,
             ..defaults
         }
     }
@@ -179,7 +196,7 @@ pub enum Traces {
     None,
 }
 
-fn definition(text: &str) -> Result<Definition, &'static str> {
+pub fn definition(text: &str) -> Result<Definition, &'static str> {
     let (name, value) = text.split_once('=').unwrap_or((text, "1"));
     let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
     if name.is_empty() || value.is_empty() {

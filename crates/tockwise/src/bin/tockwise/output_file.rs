@@ -25,11 +25,18 @@ enum Target {
 impl OutputFile {
     /// Fails now, rather than after a long search, if `given` is an input or cannot be written.
     pub fn new(given: &Path, inputs: &Sources) -> Result<Self, Error> {
-        let target = Target::new(given, inputs).map_err(|error| Error::Invalid {
-            sources: Sources::default(),
-            diagnostics: vec![failure(given, &error)],
-        })?;
+        Self::spare(given, inputs)?;
+        let target = Target::new(given).map_err(|error| refusal(given, &error))?;
         Ok(Self { given: given.to_owned(), target })
+    }
+
+    /// Fails if `given` is a regular file among `inputs`.
+    pub fn spare(given: &Path, inputs: &Sources) -> Result<(), Error> {
+        let is_input = inputs.files().any(|input| is_same_file(given, Path::new(&input.name)));
+        match is_input && given.is_file() {
+            true => Err(refusal(given, &io::Error::other("it is an input of this command"))),
+            false => Ok(()),
+        }
     }
 
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Status {
@@ -42,7 +49,7 @@ impl OutputFile {
 }
 
 impl Target {
-    fn new(given: &Path, inputs: &Sources) -> io::Result<Self> {
+    fn new(given: &Path) -> io::Result<Self> {
         let path = match fs::metadata(given) {
             Ok(existing) if existing.is_file() => {
                 // Renaming would replace even a file that is read-only.
@@ -53,9 +60,6 @@ impl Target {
             Err(error) if error.kind() == io::ErrorKind::NotFound => std::path::absolute(given)?,
             Err(error) => return Err(error),
         };
-        if inputs.files().any(|input| is_same_file(&path, Path::new(&input.name))) {
-            return Err(io::Error::other("it is an input of this command"));
-        }
         draft_of(&path)?;
         Ok(Self::Replaced(path))
     }
@@ -90,6 +94,10 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
 fn draft_of(path: &Path) -> io::Result<NamedTempFile> {
     let directory = path.parent().unwrap_or(path);
     tempfile::Builder::new().make_in(directory, |draft| File::create_new(draft))
+}
+
+fn refusal(path: &Path, error: &io::Error) -> Error {
+    Error::Invalid { sources: Sources::default(), diagnostics: vec![failure(path, error)] }
 }
 
 fn failure(path: &Path, error: &io::Error) -> Diagnostic {
