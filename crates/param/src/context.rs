@@ -86,14 +86,19 @@ impl<'a> Context<'a> {
         });
         tracing::debug!(work = algebra.meter.work(), ?statistics, ?outcome, "surveyed");
 
+        let is_exact = ledger.open.is_empty();
+        algebra.meter.restart(Scope::EFFORT);
+        let [inner, outer] = match is_exact {
+            true => [ledger.found, Vec::new()],
+            false => ledger.enclosure(algebra),
+        };
         let mut tidy = |parts: &[Polyhedron]| {
             algebra.meter.restart(Scope::EFFORT);
             let simplified = algebra.simplified(parts);
             algebra.region(simplified.as_deref().unwrap_or(parts))
         };
-        let (inner, is_exact) = (tidy(&ledger.found), ledger.open.is_empty());
-        let outer =
-            if is_exact { inner.clone() } else { tidy(&[ledger.open, ledger.found].concat()) };
+        let inner = tidy(&inner);
+        let outer = if is_exact { inner.clone() } else { tidy(&outer) };
         let halt = outcome.err().filter(|halt| !is_exact || matches!(halt, Halt::Unsupported(_)));
         statistics.elapsed = started.elapsed();
         Survey { inner, outer, halt, fault: ledger.fault, statistics }

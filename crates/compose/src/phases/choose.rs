@@ -67,8 +67,9 @@ impl Chooser {
                         return behaviour.map(Choice::Behaviour);
                     }
                     Err(rejecters) => {
-                        let (chosen, count) = (session.names(&self.chosen), rejecters.len());
-                        tracing::info!("{count} premises reject a witness of {{{chosen}}}");
+                        let chosen = session.names(&self.chosen);
+                        let rejecting = rejecters.len();
+                        tracing::info!(rejecting, "a witness of {{{chosen}}} is spurious");
                         self.learn(rejecters);
                     }
                 },

@@ -219,7 +219,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.graph = exact;
         }
         let Some(doubtful) = outcome? else { return Ok(Vec::new()) };
-        self.ledger.close(self.algebra, &trial.open)?;
+        self.ledger.refute(self.algebra, &trial.open)?;
         Ok(doubtful)
     }
 
