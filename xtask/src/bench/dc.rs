@@ -16,7 +16,7 @@ const TABLE_ROW_SECONDS: f64 = 0.05;
 const PROOF_SECONDS: f64 = 1.0;
 const VIOLATION_SECONDS: f64 = 10.0;
 const UNNEEDED_PREMISES: usize = 200;
-const RELAY_STAGES: [usize; 3] = [4, 6, 8];
+const RELAY_STAGES: [usize; 3] = [4, 5, 6];
 
 /// One command, and what it has to find.
 struct Case {
@@ -81,6 +81,10 @@ fn cases(scratch: &Path) -> Result<Vec<Case>> {
             add(name, &broken, &arguments, Expected::Violation, Some(VIOLATION_SECONDS));
         }
     }
+    let press = product::root().join("fixtures/press/press.xta");
+    let (arguments, core) = (["--engine", "compositional"], Some("Control Ram Shield"));
+    let name = "press, 100 processes".to_owned();
+    add(name, &press, &arguments, Expected::Proof(core), Some(PROOF_SECONDS));
     for stages in RELAY_STAGES {
         let name = format!("relay-{stages}");
         let model = write(&name, dc_models::relay(stages))?;

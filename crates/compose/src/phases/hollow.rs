@@ -18,7 +18,7 @@ use super::parametric::{Effort, Estimate};
 use super::session::Session;
 
 /// The most time that the search may take. Its limits on work mostly end it far sooner.
-const PATIENCE: Duration = Duration::from_millis(600);
+const PATIENCE: Duration = Duration::from_millis(400);
 /// The most premises in one product.
 const MOST_FACTORS: usize = 16;
 

@@ -22,6 +22,14 @@ impl Effort {
         }
     }
 
+    /// The most clocks of a product. A zone costs their square, however few phases there are.
+    pub(super) fn clocks(self) -> usize {
+        match self {
+            Self::Glance => 12,
+            Self::Full => usize::MAX,
+        }
+    }
+
     fn work(self) -> u64 {
         match self {
             Self::Glance => Scope::EFFORT / 30,

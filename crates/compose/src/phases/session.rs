@@ -131,10 +131,13 @@ impl<'a> Session<'a> {
         });
         let (done, mut automaton) = known.unwrap_or_else(|| (0, Automaton::always(always).into()));
         for (count, process) in processes.iter().enumerate().skip(done) {
-            let factors = [&automaton, &self.components[process].automaton];
+            let component = &self.components[process];
+            if automaton.clocks(&self.tests).len() + component.clocks > effort.clocks() {
+                return Err(Stop::TooLarge);
+            }
+            let (factors, has_clocks) = ([&automaton, &component.automaton], component.clocks > 0);
             let plain = product(factors, effort.room(), &mut self.assertions, self.limits)?;
             let small = self.minimised(&plain)?;
-            let has_clocks = self.components[process].clocks > 0;
             automaton = Rc::new(if has_clocks { self.possible(small)? } else { small });
             if always == Assertion::TRUE {
                 let names = self.names(&processes[..=count]);
