@@ -59,7 +59,10 @@ pub fn load(
         let context = format!("in `{}`", component.name.text);
         diagnostics.extend(found.into_iter().map(|diagnostic| diagnostic.within(&context)));
     }
-    if written.components.is_empty() {
+    if written.components.is_empty() && written.observables.is_empty() {
+        diagnostics
+            .push(Diagnostic::error(None, "the model has no observable, formula or automaton"));
+    } else if written.components.is_empty() {
         diagnostics.push(Diagnostic::warning(None, "the model has no formula and no automaton"));
     }
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {

@@ -1,6 +1,6 @@
 //! Each mistake in a `.dc` file is named at its place.
 
-use tockwise::{Diagnostic, Error, Format, Model, Sources};
+use tockwise::{Error, Format, Model};
 
 const HEAD: &str = "observable a, b : bool; observable M : {On, Off}; parameter p;\n";
 
@@ -8,12 +8,11 @@ const HEAD: &str = "observable a, b : bool; observable M : {On, Off}; parameter 
 #[track_caller]
 fn says(body: &str, what: &str, place: &str) {
     let text = format!("{HEAD}{body}");
-    let (_, diagnostics): (Sources, Vec<Diagnostic>) =
-        match Model::parse("model.dc", &text, Format::DurationCalculus, &[]) {
-            Ok(model) => (model.sources().clone(), model.diagnostics().to_vec()),
-            Err(Error::Invalid { sources, diagnostics }) => (sources, diagnostics),
-            Err(other) => panic!("{other}"),
-        };
+    let diagnostics = match Model::parse("model.dc", &text, Format::DurationCalculus, &[]) {
+        Ok(model) => model.diagnostics().to_vec(),
+        Err(Error::Invalid { diagnostics, .. }) => diagnostics,
+        Err(other) => panic!("{other}"),
+    };
     let first = diagnostics.first().unwrap_or_else(|| panic!("nothing is wrong with {body}"));
     assert!(first.message.contains(what), "{body}: {}", first.message);
     let span = first.span.expect("it has a place");
@@ -61,4 +60,10 @@ fn what_can_never_happen_gets_a_warning() {
     says("automaton A { phase s initial : a; phase t : b; }", "no edges lead", "t : b");
     says("automaton A { phase s initial for [3, 2] : a; }", "no stay has a length", "[3, 2]");
     says("formula F { not <>([a && !a]) }", "always holds", "[a && !a]");
+}
+
+#[test]
+fn an_empty_file_is_no_consistent_model() {
+    let error = Model::parse("model.dc", "// lost\n", Format::DurationCalculus, &[]).unwrap_err();
+    assert!(error.to_string().contains("no observable, formula or automaton"), "{error}");
 }
