@@ -98,7 +98,7 @@ fn no_part_sees_into_an_atomic_sequence() {
 #[test]
 fn promela_keeps_to_its_deadlines_and_shows_its_local_steps() {
     let model = "clock x; bit on; active proctype P() { byte n;
-        do :: reset{x} on = 1; when{x >= 2} within{x <= 3} on = 0; n = 1; rest: n = 0 od }";
+        do :: reset{x} on = 1; when{x >= 2} within{x <= 3} on = 0; n = 1; rest: when{x > 3} n = 0 od }";
     holds(model, "dc { []([on] => len <= 3) }");
     fails(model, "dc { []([on] => len <= 2) }");
     holds(model, "dc { [!on]; [on] -<=2-> [on] }");

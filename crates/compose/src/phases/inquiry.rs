@@ -82,6 +82,8 @@ impl<'s, 'a> Inquiry<'s, 'a> {
             } else if self.outer.is_empty() {
                 tracing::info!("the product is empty");
                 break;
+            } else if self.is_refuted() {
+                break;
             }
         }
         Ok(())
@@ -112,11 +114,24 @@ impl<'s, 'a> Inquiry<'s, 'a> {
         Ok(())
     }
 
+    /// Whether values without a behaviour were the goal, and some are known.
+    fn is_refuted(&self) -> bool {
+        self.goal == Goal::Emptiness && !self.proofs.is_empty()
+    }
+
+    /// Before a costly product: the first few of `premises` may rule out some values at a glance.
+    fn is_soon_refuted(&mut self, premises: &[ProcessId]) -> Result<bool, Stop> {
+        if self.goal == Goal::Emptiness {
+            self.take_up(&self.session.arranged(None, premises), Effort::Glance)?;
+        }
+        Ok(self.is_refuted())
+    }
+
     /// Where the next sample should come from, unless none is needed.
     fn open(&mut self) -> Result<Option<Region>, Stop> {
         let open = match self.goal {
             Goal::Behaviour if self.example.is_some() => return Ok(None),
-            Goal::Emptiness if !self.proofs.is_empty() => return Ok(None),
+            _ if self.is_refuted() => return Ok(None),
             Goal::Behaviour | Goal::Emptiness if self.example.is_none() => self.outer.clone(),
             _ => self.session.parametric.without(&self.outer, &self.inner)?,
         };
@@ -147,6 +162,9 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                 Ok(settled)
             }
             Choice::Empty(premises) | Choice::Suspects(premises) => {
+                if matches!(choice, Choice::Suspects(_)) && self.is_soon_refuted(premises)? {
+                    return Ok(true);
+                }
                 let factors = self.session.arranged(self.subject, premises);
                 self.survey(premises, &factors, Effort::Full)?;
                 let settled = !within(&self.outer, values)?;
@@ -266,12 +284,16 @@ impl<'s, 'a> Inquiry<'s, 'a> {
                     always = assertions.and(always, class)?.expect("the observables differ");
                 }
             }
+            let premises =
+                Vec::from_iter(factors.iter().copied().filter(|it| Some(*it) != self.subject));
+            if always == Assertion::TRUE && self.is_soon_refuted(&premises)? {
+                return Ok(None);
+            }
             let Some(estimate) = self.estimate(always, &factors, Effort::Full)? else {
                 return Ok(None);
             };
             if always == Assertion::TRUE {
-                let premises = factors.iter().copied().filter(|it| Some(*it) != self.subject);
-                self.narrow(&premises.collect::<Vec<_>>(), &estimate.outer)?;
+                self.narrow(&premises, &estimate.outer)?;
             }
             if !within(&estimate.inner, &behaviour.parameters)? {
                 return Ok(None);

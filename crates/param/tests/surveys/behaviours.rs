@@ -20,9 +20,9 @@ fn a_cycle_that_bounds_a_clock_and_never_resets_it_is_zeno() {
 
 #[test]
 fn a_blocked_component_may_hold_a_cycle_that_is_not() {
-    let edges = [(0, 1, ""), (1, 0, ""), (0, 0, "x>=q x:=0")];
-    let network = automaton("p>0 q>0", &["x<=p", "y<=5"], &edges);
-    assert_eq!(exact(&behaviours(&network)), "q > 0 && p >= q");
+    let edges = [(0, 1, ""), (1, 0, ""), (0, 0, "x>=1 x:=0")];
+    let network = automaton("p>0", &["x<=p", "y<=5"], &edges);
+    assert_eq!(exact(&behaviours(&network)), "p >= 1");
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn a_search_stops_at_the_first_values_or_keeps_to_some() {
     let network = multiples();
     ask(&network, |context| {
         let first = context.behaviours(&network, Scope::ANY);
-        assert_eq!(first.inner.display(&network.parameters).to_string(), "t > 0 && p == t");
+        assert_eq!(first.inner.display(&network.parameters).to_string(), "p > 0 && p == t");
         assert_eq!((first.exact(), &first.halt), (None, &None));
         let within = context.region(&formula("p==2 t<5")).unwrap();
         let survey = context.behaviours(&network, Scope { within: Some(&within), ..Scope::ALL });

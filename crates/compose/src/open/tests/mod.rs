@@ -5,10 +5,12 @@ mod press;
 mod random;
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use tockwise_ir::{Answer, Network, Predicate, Query, Runs, Sources, Trace, Verdict};
 use tockwise_query::{Model, QueryText};
 use tockwise_search::{Monitor, Settings};
+use tockwise_smt::Z3;
 
 use super::abstraction::Abstraction;
 use super::foreign::Subset;
@@ -70,7 +72,8 @@ impl Loaded {
 }
 
 fn settings() -> Settings {
-    Settings { threads: NonZeroUsize::MIN, budget: Some(200_000), ..Settings::default() }
+    let (threads, budget) = (NonZeroUsize::MIN, Some(200_000));
+    Settings { threads, budget, solver: Some(Arc::new(Z3)), ..Settings::default() }
 }
 
 fn search(network: &Network, invariant: &Predicate, settings: &Settings) -> Verdict {
