@@ -91,7 +91,7 @@ fn a_search_stops_at_the_first_values_or_keeps_to_some() {
         assert_eq!((first.exact(), &first.halt), (None, &None));
         let within = context.region(&formula("p==2 t<5")).unwrap();
         let survey = context.behaviours(&network, Scope { within: Some(&within), ..Scope::ALL });
-        assert_eq!(exact(&survey), "p == 2 && t == 4 || p == 2 && t == 2");
+        assert_eq!(exact(&survey), "p == 2 && p == t || p == 2 && 2*p == t");
     });
 }
 
