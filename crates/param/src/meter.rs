@@ -23,6 +23,7 @@ impl Supervisor for Overseer<'_> {
     fn poll(&self) -> Result<(), Abort> {
         match self.deadline {
             _ if self.monitor.is_interrupted() => Err(Abort::Interrupted),
+            _ if self.monitor.is_short_of_memory() => Err(Abort::MemoryLimit),
             Some(deadline) if deadline <= Instant::now() => Err(Abort::TimeLimit),
             _ => Ok(()),
         }

@@ -101,7 +101,9 @@ impl Supervisor for Governor<'_> {
             Err(Abort::Interrupted)
         } else if let Some(&wanted) = self.resources.outgrown.get() {
             Err(Abort::Outgrown(wanted))
-        } else if self.memory_limit.is_some_and(|limit| self.resources.bytes() > limit) {
+        } else if self.memory_limit.is_some_and(|limit| self.resources.bytes() > limit)
+            || self.monitor.is_short_of_memory()
+        {
             Err(Abort::MemoryLimit)
         } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             Err(Abort::TimeLimit)

@@ -44,7 +44,7 @@ pub use crosscheck::{crosscheck, load_study};
 pub use engine::Engine;
 pub use error::Error;
 pub use format::Format;
-pub use memory::default_memory_limit;
+pub use memory::{default_memory_limit, resident_memory};
 pub use model::Model;
 pub use query::Query;
 

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// Three quarters of the memory that a search on `threads` can get, if the system tells.
 ///
@@ -16,16 +16,29 @@ pub fn default_memory_limit(threads: NonZeroUsize) -> Option<u64> {
     least.into_iter().flatten().min().map(|bytes| bytes / 4 * 3)
 }
 
+/// The resident memory of this process, if the system tells.
+pub fn resident_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    own_process(&mut system, ProcessRefreshKind::nothing().with_memory()).map(Process::memory)
+}
+
+fn own_process(system: &mut System, facts: ProcessRefreshKind) -> Option<&Process> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[pid]),
+        false,
+        facts.without_tasks(),
+    );
+    system.process(pid)
+}
+
 fn available_on_machine(system: &mut System) -> Option<u64> {
     system.refresh_memory();
     Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }
 
 fn left_in_control_group(system: &mut System) -> Option<u64> {
-    let pid = sysinfo::get_current_pid().ok()?;
-    let nothing = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, nothing);
-    let group = system.process(pid)?.cgroup_limits()?;
+    let group = own_process(system, ProcessRefreshKind::nothing())?.cgroup_limits()?;
     // Its `free_memory` would count the file cache as taken, which the kernel gives up on demand.
     Some(group.total_memory.saturating_sub(group.rss))
 }

@@ -353,6 +353,21 @@ fn the_memory_limit_gives_unknown_and_keeps_the_answers_found() {
     assert!(ended.results()[1]["reason"].to_string().contains("memory"));
 }
 
+/// A million edges, which take gigabytes and many seconds to load.
+const VAST: &str = "int a, b; process P() { state s; init s;
+    trans s -> s { select i : int[0,999], j : int[0,999]; guard a != i; assign a = i, b = j; }; }
+    system P;";
+
+#[test]
+fn both_limits_hold_while_a_model_is_loaded() {
+    for (limit, name) in [("--memory-limit=40M", "memory"), ("--time-limit=0.02", "time")] {
+        let ended = Folder::with("m.xta", VAST).check("m.xta", &["-q", "A[] true", limit]);
+        ended.gave(3, &["unknown"]);
+        assert_eq!(ended.each("query"), ["A[] true"]);
+        assert_eq!(ended.each("reason"), [format!("the {name} limit was reached while loading")]);
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn the_default_memory_limit_stays_within_a_ulimit() {

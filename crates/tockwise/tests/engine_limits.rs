@@ -54,6 +54,16 @@ fn the_memory_limit_keeps_the_answers_found() {
 }
 
 #[test]
+fn a_gauge_that_says_memory_is_short_stops_every_kind_of_query() {
+    let mut model = support::load(&vast());
+    let queries = model.queries(&QUERIES[1..]).unwrap();
+    let monitor = Monitor::with_memory_gauge(|| true);
+    for outcome in model.check(&queries, &Settings::default(), &monitor).unwrap() {
+        assert!(unknown(&outcome.answer).contains("memory"), "{outcome:?}");
+    }
+}
+
+#[test]
 fn an_interruption_keeps_the_answers_found() {
     let mut model = support::load(&vast());
     let queries = model.queries(&QUERIES[..2]).unwrap();

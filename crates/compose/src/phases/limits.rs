@@ -103,6 +103,8 @@ impl<'a> Limits<'a> {
     pub(super) fn poll(&self) -> Result<(), Stop> {
         if self.monitor.is_interrupted() {
             Err(Stop::Interrupted)
+        } else if self.monitor.is_short_of_memory() {
+            Err(Stop::MemoryLimit)
         } else if Instant::now() >= self.deadline {
             Err(self.out_of_time())
         } else {

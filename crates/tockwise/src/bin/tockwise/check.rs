@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::time::Instant;
 
 use tockwise::ir::RunEnd;
-use tockwise::{Diagnostic, Error, Model, Outcome, Query, Settings, Verdict, report};
+use tockwise::{
+    Answer, Diagnostic, Error, Model, Outcome, Query, Settings, Sources, Verdict, report,
+};
 
+use crate::guard::{Guard, LastWords};
 use crate::options::{Check, QueryChoice, Questions, Traces};
 use crate::output::{diagnose, style_of, to_stdout};
 use crate::output_file::OutputFile;
@@ -14,12 +18,12 @@ use crate::status::Status;
 use crate::watch::watch;
 
 pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
-    let (model, queries) = prepare(&options.questions)?;
+    let (model, queries, guard) = prepare(&options.questions, start)?;
     let trace_file =
         options.trace.as_deref().map(|path| OutputFile::new(path, model.sources())).transpose()?;
 
     let settings = options.settings(start);
-    let outcomes = watch(|monitor| match options.strategy.engine() {
+    let outcomes = watch(guard, |monitor| match options.strategy.engine() {
         Some(engine) => model.check_with(engine, &queries, &settings, monitor),
         None => model.check(&queries, &settings, monitor),
     })?;
@@ -31,14 +35,19 @@ pub fn run(options: &Check, start: Instant) -> Result<Status, Error> {
 }
 
 pub fn synth(options: &Questions, start: Instant) -> Result<Status, Error> {
-    let (model, queries) = prepare(options)?;
+    let (model, queries, guard) = prepare(options, start)?;
     let settings = options.settings(start, Settings::default());
-    let outcomes = watch(|monitor| model.synth(&queries, &settings, monitor))?;
+    let outcomes = watch(guard, |monitor| model.synth(&queries, &settings, monitor))?;
     Ok(conclude(options, &model, outcomes, Traces::None))
 }
 
 /// Loads the model and its queries, and shows what is wrong with them.
-fn prepare(options: &Questions) -> Result<(Model, Vec<Query>), Error> {
+fn prepare(options: &Questions, start: Instant) -> Result<(Model, Vec<Query>, Guard), Error> {
+    let mut asked = options.queries.queries.clone();
+    if options.queries.query_file.is_some() || asked.is_empty() {
+        asked.insert(0, "(the queries to be read)".to_owned());
+    }
+    let guard = Guard::start(options.limits.allowance(start), giving_up(options, asked));
     let mut model = options.common.load()?;
     diagnose(model.sources(), model.diagnostics());
     if let Some(premises) = &options.only {
@@ -51,7 +60,29 @@ fn prepare(options: &Questions) -> Result<(Model, Vec<Query>), Error> {
     for query in &queries {
         diagnose(model.sources(), query.diagnostics());
     }
-    Ok((model, queries))
+    guard.has_loaded(giving_up(options, queries.iter().map(|it| it.text().to_owned()).collect()));
+    Ok((model, queries, guard))
+}
+
+/// Answers each of `queries` with `unknown`.
+fn giving_up(options: &Questions, queries: Vec<String>) -> LastWords {
+    let json = options.common.json;
+    Box::new(move |reason, statistics| {
+        let answer = Answer { statistics, ..Answer::bare(Verdict::Unknown(reason.to_owned())) };
+        let outcome = |query: &String| Outcome {
+            query: query.clone(),
+            gloss: None,
+            quantities: Vec::new(),
+            network: Arc::default(),
+            phases: None,
+            answer: answer.clone(),
+        };
+        let (sources, outcomes) = (Sources::default(), Vec::from_iter(queries.iter().map(outcome)));
+        to_stdout(|out| match json {
+            true => report::write_json(out, &sources, &outcomes),
+            false => write_text(out, &sources, &outcomes, Traces::None),
+        });
+    })
 }
 
 fn conclude(
@@ -65,7 +96,7 @@ fn conclude(
             write_json(out, model, &mut outcomes, traces)
         } else {
             warn_of_premises_once(&mut outcomes);
-            write_text(out, model, &outcomes, traces)
+            write_text(out, model.sources(), &outcomes, traces)
         }
     });
     let verdicts = outcomes.iter().map(|outcome| &outcome.answer.verdict);
@@ -115,7 +146,7 @@ fn warn_of_premises_once(outcomes: &mut [Outcome]) {
 
 fn write_text(
     out: &mut impl Write,
-    model: &Model,
+    sources: &Sources,
     outcomes: &[Outcome],
     traces: Traces,
 ) -> io::Result<()> {
@@ -141,7 +172,7 @@ fn write_text(
             }
             _ => true,
         };
-        report::write_outcome(out, model.sources(), outcome, show, style)?;
+        report::write_outcome(out, sources, outcome, show, style)?;
     }
     if outcomes.len() > 1 {
         writeln!(out, "\n{}", tally(outcomes))?;

@@ -1,6 +1,6 @@
 //! `tockwise crosscheck`
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,6 +8,7 @@ use clap::Args;
 use tockwise::study::{self, Report, Study};
 use tockwise::{Definition, Error, Settings, Sources};
 
+use crate::guard::{Guard, LastWords};
 use crate::options::{Limits, definition};
 use crate::output::{diagnose, explain, style_of, to_stdout};
 use crate::output_file::OutputFile;
@@ -70,12 +71,14 @@ pub fn run(options: &Crosscheck, start: Instant) -> Status {
 }
 
 fn carry_out(options: &Crosscheck, start: Instant) -> Result<Status, Error> {
+    let guard = Guard::start(options.limits.allowance(start), giving_up(options));
     let study = prepare(options)?;
+    guard.has_loaded(giving_up(options));
     let inputs = named(study.files());
     let junit = options.junit.as_deref().map(|path| OutputFile::new(path, &inputs)).transpose()?;
 
     let settings = options.limits.settings(start, Settings::default());
-    let report = watch(|monitor| tockwise::crosscheck(&study, &settings, monitor))?;
+    let report = watch(guard, |monitor| tockwise::crosscheck(&study, &settings, monitor))?;
 
     report.models.iter().for_each(|model| diagnose(&model.sources, &model.diagnostics));
     if let Some(path) = &options.junit {
@@ -94,6 +97,16 @@ fn carry_out(options: &Crosscheck, start: Instant) -> Result<Status, Error> {
         study::Status::Error => Status::Invalid,
     };
     Ok(found.max(saved).max(written))
+}
+
+fn giving_up(options: &Crosscheck) -> LastWords {
+    let json = options.json;
+    Box::new(move |reason, _| {
+        to_stdout(|out| match json {
+            true => Report::write_empty_json(out, study::Status::Unknown),
+            false => writeln!(out, "unknown: {reason}"),
+        });
+    })
 }
 
 fn prepare(options: &Crosscheck) -> Result<Study, Error> {

@@ -3,6 +3,7 @@
 mod check;
 mod convert;
 mod crosscheck;
+mod guard;
 mod lint;
 mod options;
 mod output;

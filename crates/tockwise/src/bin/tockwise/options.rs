@@ -11,6 +11,7 @@ use tockwise::{Definition, Format, Model, Runs, Settings};
 
 use crate::convert::Convert;
 use crate::crosscheck::{self, Crosscheck};
+use crate::guard::Allowance;
 use crate::strategy::Strategy;
 
 const EXIT_STATUS: &str = "\
@@ -118,7 +119,7 @@ pub struct Questions {
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     pub only: Option<Vec<String>>,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
     /// Reach every discrete state, even where that cannot change a verdict
     #[arg(long)]
     no_reductions: bool,
@@ -140,19 +141,24 @@ pub struct Limits {
     /// Stop with `unknown` this long after starting, such as 60 or 0.5
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
-    /// Stop with `unknown` when states take this much, such as 200M or 2GiB [default: 3/4 of what is available]
+    /// Stop with `unknown` when the process takes this much, such as 200M or 2GiB [default: 3/4 of what is available]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
 }
 
 impl Limits {
+    pub fn allowance(&self, start: Instant) -> Allowance {
+        let deadline = self.time_limit.and_then(|limit| start.checked_add(limit));
+        Allowance { start, deadline, memory: self.memory_limit }
+    }
+
     /// `defaults`, with the limits given.
     pub fn settings(&self, start: Instant, defaults: Settings) -> Settings {
         let threads = self.threads.unwrap_or(defaults.threads);
         let safe_share = || tockwise::default_memory_limit(threads);
         Settings {
             threads,
-            deadline: self.time_limit.and_then(|limit| start.checked_add(limit)),
+            deadline: self.allowance(start).deadline,
             memory_limit: self.memory_limit.or_else(safe_share),
             ..defaults
         }

@@ -37,13 +37,19 @@ impl From<&Error> for Status {
     }
 }
 
+impl Status {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Violated => 1,
+            Self::Invalid => 2,
+            Self::Unanswered => 3,
+        }
+    }
+}
+
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
-        Self::from(match status {
-            Status::Success => 0,
-            Status::Violated => 1,
-            Status::Invalid => 2,
-            Status::Unanswered => 3,
-        })
+        status.code().into()
     }
 }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use tockwise::{Monitor, Progress};
 
+use crate::guard::Guard;
 use crate::output::to_stderr;
 
 /// How long a search runs before the line appears, and between its updates.
@@ -16,21 +17,21 @@ const PERIOD: Duration = Duration::from_millis(400);
 /// What a shell reports for a command that SIGINT ended.
 const KILLED_BY_INTERRUPT: i32 = 130;
 
-/// Runs `search` with a monitor that Ctrl-C interrupts, showing its progress on a terminal.
-pub fn watch<T>(search: impl FnOnce(&Monitor) -> T) -> T {
-    let monitor = Arc::new(Monitor::default());
-    interrupt_on_ctrl_c(Arc::clone(&monitor));
+/// Runs `search` with the monitor of `guard`, which Ctrl-C interrupts, showing its progress on a terminal.
+pub fn watch<T>(guard: Guard, search: impl FnOnce(&Monitor) -> T) -> T {
+    let monitor = guard.monitor();
+    interrupt_on_ctrl_c(Arc::clone(monitor));
     // Log lines would be written into the middle of the progress line.
     if !io::stderr().is_terminal() || tracing::enabled!(tracing::Level::INFO) {
-        return search(&monitor);
+        return search(monitor);
     }
     thread::scope(|scope| {
         // Dropping the sender wakes the thread at once, also if the search panics.
         let (_running, ended) = mpsc::channel();
-        let show = || show_progress(&monitor, ended);
+        let show = || show_progress(monitor, ended);
         // Without a thread to spare there is no progress line, and nothing else is lost.
         let _ = thread::Builder::new().spawn_scoped(scope, show);
-        search(&monitor)
+        search(monitor)
     })
 }
 
