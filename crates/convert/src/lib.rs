@@ -47,6 +47,10 @@ pub struct Output {
 
 /// Writes `source` in the language of `target`. A query that cannot be carried over fails alone.
 pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic> {
+    let is_uppaal = matches!(target, Target::UppaalXml | Target::UppaalText);
+    if let Some(flaw) = source.flaws.first().filter(|_| !is_uppaal) {
+        return Err(flaw.clone());
+    }
     let output: Refusable<Output> = match target {
         Target::UppaalXml => uppaal::write_xml(source),
         Target::UppaalText => uppaal::write_text(source),

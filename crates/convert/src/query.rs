@@ -1,6 +1,6 @@
 //! Queries in the common query language, and `.q` files of them.
 
-use tockwise_ir::{Direction, Ltl, Measure, Part, Place, Predicate, Quantity, Query};
+use tockwise_ir::{Direction, Expr, Ltl, Measure, Part, Place, Predicate, Quantity, Query};
 
 use crate::code::{Code, Level, comment_text};
 use crate::expression::{Dialect, relation};
@@ -35,12 +35,13 @@ pub fn text(names: &mut impl Dialect, query: &Query) -> Refusable<String> {
 
 /// A property of one state.
 pub fn predicate(names: &mut impl Dialect, p: &Predicate) -> Refusable<Code> {
-    let mut each = |parts: &[Predicate]| -> Refusable<Vec<Code>> {
-        parts.iter().map(|part| predicate(names, part)).collect()
+    let mut each = |parts: &[Predicate], neutral| -> Refusable<Vec<Code>> {
+        let matters = |part: &&Predicate| **part != Predicate::Data(Expr::Const(neutral));
+        parts.iter().filter(matters).map(|part| predicate(names, part)).collect()
     };
     Ok(match p {
-        Predicate::And(parts) => Code::all(each(parts)?).unwrap_or_else(|| Code::atom("true")),
-        Predicate::Or(parts) => Code::any(each(parts)?).unwrap_or_else(|| Code::atom("false")),
+        Predicate::And(parts) => Code::all(each(parts, 1)?).unwrap_or_else(|| Code::atom("true")),
+        Predicate::Or(parts) => Code::any(each(parts, 0)?).unwrap_or_else(|| Code::atom("false")),
         Predicate::Data(expr) => match expr.constant() {
             Some(value) => Code::atom((value != 0).to_string()),
             None => names.truth(expr)?,
@@ -48,7 +49,7 @@ pub fn predicate(names: &mut impl Dialect, p: &Predicate) -> Refusable<Code> {
         Predicate::Clock(constraint) => names.constraint(constraint)?,
         Predicate::Deadlock => Code::atom("deadlock"),
         Predicate::Not(inner) if **inner == Predicate::Deadlock => {
-            Code::new("not deadlock", Level::Loosest)
+            Code::new("not deadlock", Level::Prefix)
         }
         Predicate::Not(inner) => Code::prefix("!", predicate(names, inner)?),
     })

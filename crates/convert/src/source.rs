@@ -19,6 +19,8 @@ pub struct Source<'a> {
     pub scope: &'a Scope,
     /// How it declares its processes, if they are phase automata.
     pub outline: Option<&'a Outline>,
+    /// What makes the model [unsound](tockwise_ir::Severity::Unsound). Only UPPAAL can repeat that.
+    pub flaws: &'a [Diagnostic],
     /// The queries to carry over.
     pub questions: &'a [Question<'a>],
 }

@@ -15,11 +15,13 @@ impl Model {
     /// A query that cannot be carried over fails alone, in [`Conversion::queries`].
     pub fn convert(&self, target: Target, queries: &[Query]) -> Result<Conversion, Error> {
         let invalid = |diagnostics| Error::Invalid { sources: self.sources().clone(), diagnostics };
-        // The network has a stand-in for whatever is unsupported or unsound.
-        let is_grave = |it: &&Diagnostic| it.severity > Severity::Warning;
-        let grave: Vec<_> = self.diagnostics().iter().filter(is_grave).cloned().collect();
-        if !grave.is_empty() {
-            return Err(invalid(grave));
+        let found = |severity| -> Vec<Diagnostic> {
+            self.diagnostics().iter().filter(|it| it.severity == severity).cloned().collect()
+        };
+        // The network has a stand-in for whatever is unsupported.
+        let unsupported = found(Severity::Unsupported);
+        if !unsupported.is_empty() {
+            return Err(invalid(unsupported));
         }
         let file = self.sources().files().next().map_or("", |file| &file.name);
         let source = Source {
@@ -28,6 +30,7 @@ impl Model {
             network: self.network(),
             scope: self.loaded.scope(),
             outline: self.loaded.outline(),
+            flaws: &found(Severity::Unsound),
             questions: &queries.iter().map(question).collect::<Vec<_>>(),
         };
         with_deep_stack(|| tockwise_convert::convert(&source, target))?

@@ -1,5 +1,7 @@
 //! The real binary: its arguments, its output and its exit status.
 
+#[path = "cli/convert.rs"]
+mod convert;
 #[path = "cli/dc.rs"]
 mod dc;
 #[path = "cli/promela.rs"]

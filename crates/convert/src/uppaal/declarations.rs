@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use tockwise_ir::{ChannelId, Id, Place, Storage};
+use tockwise_query::Symbol;
+use tockwise_query::types::Size;
 
 use super::document::wrap;
 use super::plan::{Constant, Home, ObjectId, Part, Plan, Shape, Table, words};
 use super::print::{Common, Helpers, Printer, Routine, Subject, braced, initialiser};
 use super::roll::{Tables, hole, settle};
-use crate::code::Code;
+use crate::code::{Code, comment_text};
 use crate::names::identifier;
 use crate::{Refusable, Refusal};
 
@@ -20,7 +23,7 @@ pub struct Declaration {
     pub name: String,
     /// Its type, name and sizes.
     pub declarator: String,
-    /// Its initialiser, with holes. Empty if it has no integers.
+    /// Its initialiser, with holes. Empty if it has none.
     pub start: String,
 }
 
@@ -58,7 +61,11 @@ impl Declaration {
         let is_meta = matches!(object.storage, Storage::Meta | Storage::Scratch);
         Ok(Self {
             declarator: if is_meta { format!("meta {declarator}") } else { declarator },
-            start: if has(Table::Slots) { printer.start_of(object) } else { String::new() },
+            start: if has(Table::Slots) && !plan.unset.contains(&object.span) {
+                printer.start_of(object)
+            } else {
+                String::new()
+            },
             name,
         })
     }
@@ -162,8 +169,26 @@ fn statement_lines(text: &str) -> String {
     wrap(text, LINE).join("\n    ") + "\n"
 }
 
+/// The comment that the model starts with. It names what no symbolic query can depend on.
+pub fn heading(plan: &Plan, name: &str) -> String {
+    let is_left_out = |symbol: &Symbol| match symbol {
+        Symbol::Real(_) => true,
+        Symbol::Object(object) => object.ty.size() == Size::default(),
+        Symbol::Function(signature) => !signature.effects.is_supported(),
+        _ => false,
+    };
+    let left_out: IndexSet<_> =
+        plan.symbols.all().filter(|it| is_left_out(it.2)).map(|it| it.1).collect();
+    let mut lines = vec![format!("{name}, converted by Tockwise.")];
+    if !left_out.is_empty() {
+        let names = Vec::from_iter(left_out).join(", ");
+        lines.extend(wrap(&format!("Left out, since verification ignores them: {names}."), LINE));
+    }
+    lines.iter().map(|line| format!("// {}\n", comment_text(line))).collect()
+}
+
 /// All global declarations, each after what it uses.
-pub fn assemble(title: String, globals: Globals, common: &mut Common, tables: &Tables) -> String {
+pub fn assemble(heading: String, globals: Globals, common: &mut Common, tables: &Tables) -> String {
     let Globals { mut constants, variables, priorities, functions } = globals;
     if !constants.is_empty() {
         constants.insert_str(0, "// Sizes and ranges are worked out, so change these in the original and convert again.\n");
@@ -176,7 +201,7 @@ pub fn assemble(title: String, globals: Globals, common: &mut Common, tables: &T
     let tables = tables.added.iter().map(table).collect();
     let lines = |parts: &[String]| parts.iter().map(|part| format!("{part}\n")).collect::<Vec<_>>();
     let parts = [
-        vec![title],
+        vec![heading],
         lines(&common.wrapping.declarations()),
         vec![constants, lines(&common.typedefs).concat(), variables + &priorities, tables],
         functions,

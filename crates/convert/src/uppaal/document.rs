@@ -6,7 +6,7 @@ use super::adapt::adapt;
 use super::plan::Plan;
 use super::print::Common;
 use super::{declarations, queries, template};
-use crate::code::comment_text;
+
 use crate::{Refusable, Source};
 
 pub struct Document {
@@ -72,8 +72,8 @@ impl Document {
         system += ";\n";
         system += &queries::progress(&plan, &mut common, &processes)?;
         let queries = queries::translate(source, &adapted, &plan, &mut common, &processes);
-        let title = format!("// {}, converted by Tockwise.\n", comment_text(source.name));
-        let declarations = declarations::assemble(title, globals, &mut common, &tables);
+        let heading = declarations::heading(&plan, source.name);
+        let declarations = declarations::assemble(heading, globals, &mut common, &tables);
         Ok(Self { declarations, templates, system, queries })
     }
 }

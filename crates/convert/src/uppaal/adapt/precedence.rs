@@ -1,8 +1,10 @@
 //! Edges that give way to others: ranks become guards, and patience a low channel priority.
 
+use std::collections::HashSet;
+
 use tockwise_ir::{
-    ChannelKind, ClockConstraint, Conjunct, Edge, Expr, Guard, Id, Network, Precedence, Process,
-    Relation, Statement, Sync, Test,
+    ChannelKind, ClockConstraint, Conjunct, Edge, Expr, Guard, Id, LocationId, Network, Precedence,
+    Process, Relation, Statement, Sync, Test,
 };
 use tockwise_passes::footprint::Footprints;
 
@@ -19,6 +21,7 @@ pub fn remove(network: &mut Network) -> Refusable<()> {
     }
     let ranking = Ranking {
         footprints: Footprints::new(network),
+        has_one_in_control: has_one_in_control(network),
         has_plain_invariants: (network.processes.iter().flat_map(|process| &process.locations))
             .all(|location| location.invariant.iter().all(|it| deadline(it).is_some())),
     };
@@ -28,21 +31,27 @@ pub fn remove(network: &mut Network) -> Refusable<()> {
     remove_patience(network)
 }
 
-/// Without clocks, what is not possible now is not possible after a delay either.
+/// Where no time can pass or none matters, what is not possible now is not possible later.
 fn remove_patience(network: &mut Network) -> Refusable<()> {
     let (is_timed, mut channel) = (!network.clocks.is_empty(), None);
     let mut processes = std::mem::take(&mut network.processes);
-    for edge in processes.iter_mut().flat_map(|process| &mut process.edges) {
+    let edges = processes.iter_mut().flat_map(|Process { locations, edges, .. }| {
+        edges.iter_mut().map(|edge| (locations[edge.source].urgency.is_committed(), edge))
+    });
+    for (is_at_once, edge) in edges {
         match std::mem::take(&mut edge.precedence) {
             Precedence { patience: 0, .. } => {}
-            Precedence { patience: 1, .. } if !is_timed && edge.sync == Sync::Internal => {
+            Precedence { patience: 1, .. }
+                if (is_at_once || !is_timed) && edge.sync == Sync::Internal =>
+            {
                 let lowest = network
                     .channels
                     .iter()
                     .map(|it| it.priority)
                     .fold(network.default_priority, i32::min);
-                let add =
-                    || build::add_channel(network, "timeout", ChannelKind::Broadcast, lowest - 1);
+                let add = || {
+                    build::add_channel(network, "last_resort", ChannelKind::Broadcast, lowest - 1)
+                };
                 edge.sync = Sync::Send(channel.get_or_insert_with(add).clone());
             }
             _ => {
@@ -61,6 +70,31 @@ struct Ranking<'a> {
     footprints: Footprints<'a>,
     /// Whether all invariants are [deadlines](deadline), which no other process can break.
     has_plain_invariants: bool,
+    has_one_in_control: bool,
+}
+
+/// Whether, while a process is at a transient location, it is the first in every move.
+fn has_one_in_control(network: &Network) -> bool {
+    let (mut sent, mut received) = (HashSet::new(), HashSet::new());
+    for process in &network.processes {
+        let holds = |at: LocationId| process.locations[at].urgency.is_committed();
+        for edge in &process.edges {
+            match &edge.sync {
+                Sync::Receive(_) if holds(edge.source) => return false,
+                Sync::Send(to) if holds(edge.target) => {
+                    sent.extend(to.extent().into_iter().flatten())
+                }
+                Sync::Receive(from) if holds(edge.target) => {
+                    received.extend(from.extent().into_iter().flatten())
+                }
+                _ => {}
+            }
+        }
+        if process.initial.iter().any(|&at| holds(at)) {
+            return false;
+        }
+    }
+    sent.is_disjoint(&received) && network.channels.iter().all(|it| it.kind == ChannelKind::Binary)
 }
 
 impl Ranking<'_> {
@@ -70,24 +104,54 @@ impl Ranking<'_> {
         process.edges.iter().for_each(|edge| leaving[source(edge)].push(edge));
         let mut edges = Vec::new();
         for edge in &process.edges {
-            let mut guards = vec![Guard::new()];
-            for rival in leaving[source(edge)].iter().filter(|rival| outranks(rival, edge)) {
-                let refuse =
-                    |what| Refusal::new(format!("an option that gives way to {what}"), edge.span);
-                let cases = self.ways_to_fail(process, rival).map_err(refuse)?;
-                let joined = guards
-                    .iter()
-                    .flat_map(|guard| cases.iter().map(move |it| [&guard[..], it].concat()));
-                guards = joined.collect();
-                if guards.len() > MOST_CASES {
-                    return Err(refuse("so many clock constraints"));
+            let leaving = &leaving[source(edge)];
+            match self.permissions(process, edge, leaving) {
+                Ok(guards) => edges.extend(guards.into_iter().map(|guard| Edge {
+                    guard: [&edge.guard[..], &guard].concat(),
+                    ..edge.clone()
+                })),
+                Err(_) if self.is_last_resort(process, edge, leaving) => {
+                    let precedence = Precedence { patience: 1, ..edge.precedence };
+                    edges.push(Edge { precedence, ..edge.clone() });
+                }
+                Err(what) => {
+                    return Err(Refusal::new(
+                        format!("an option that gives way to {what}"),
+                        edge.span,
+                    ));
                 }
             }
-            let guarded =
-                |guard: Guard| Edge { guard: [&edge.guard[..], &guard].concat(), ..edge.clone() };
-            edges.extend(guards.into_iter().map(guarded));
         }
         Ok(edges)
+    }
+
+    /// Whether to give way to its rivals is for `edge` to give way to every other move.
+    fn is_last_resort(&self, process: &Process, edge: &Edge, leaving: &[&Edge]) -> bool {
+        self.has_one_in_control
+            && process.locations[edge.source].urgency.is_committed()
+            && edge.sync == Sync::Internal
+            && leaving.iter().filter(|rival| !outranks(rival, edge)).count() == 1
+    }
+
+    /// Guards of which one holds exactly when no move outranks `edge`, or why there are none.
+    fn permissions(
+        &self,
+        process: &Process,
+        edge: &Edge,
+        leaving: &[&Edge],
+    ) -> Result<Vec<Guard>, &'static str> {
+        let mut guards = vec![Guard::new()];
+        for rival in leaving.iter().filter(|rival| outranks(rival, edge)) {
+            let cases = self.ways_to_fail(process, rival)?;
+            let joined = guards
+                .iter()
+                .flat_map(|guard| cases.iter().map(move |it| [&guard[..], it].concat()));
+            guards = joined.collect();
+            if guards.len() > MOST_CASES {
+                return Err("so many clock constraints");
+            }
+        }
+        Ok(guards)
     }
 
     /// Guards of which one holds exactly when `rival` makes no move, or why there are none.

@@ -172,3 +172,46 @@ fn route([from, to]: [Point; 2], stops: &[(i32, Band)], caption: Size) -> Route 
     nails.dedup();
     Route { nails, caption: Point { x: x + MARGIN, y: (top + bottom - caption.height) / 2 } }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_caption_meets_another_or_a_location_or_a_nail() {
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let size =
+                |rng: &mut fastrand::Rng| Size { width: rng.i32(1..200), height: rng.i32(1..70) };
+            let captions: Vec<_> = (0..rng.usize(1..15)).map(|_| size(&mut rng)).collect();
+            let edge = |rng: &mut fastrand::Rng| {
+                ([(); 2].map(|()| rng.usize(..captions.len())), size(rng))
+            };
+            let edges: Vec<_> = (0..rng.usize(..30)).map(|_| edge(&mut rng)).collect();
+            let Drawing { sites, routes } = draw(&captions, 0, &edges);
+
+            let around = |Point { x, y }, radius| {
+                (
+                    Point { x: x - radius, y: y - radius },
+                    Size { width: 2 * radius, height: 2 * radius },
+                )
+            };
+            let boxes: Vec<_> = (sites.iter().map(|site| around(site.centre, RADIUS)))
+                .chain(sites.iter().zip(&captions).map(|(site, &size)| (site.caption, size)))
+                .chain(routes.iter().zip(&edges).map(|(route, edge)| (route.caption, edge.1)))
+                .chain(routes.iter().flat_map(|route| &route.nails).map(|&nail| around(nail, 2)))
+                .collect();
+            let ends_before = |(a, size): (Point, Size), b: Point| {
+                a.x + size.width <= b.x || a.y + size.height <= b.y
+            };
+            for (at, &a) in boxes.iter().enumerate() {
+                for &b in &boxes[..at] {
+                    assert!(
+                        ends_before(a, b.0) || ends_before(b, a.0),
+                        "seed {seed}: {a:?}, {b:?}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -12,7 +12,7 @@ mod words;
 
 use std::collections::HashSet;
 
-use tockwise_ir::{Id, Network, ProcessId, Query, Sources};
+use tockwise_ir::{Id, Network, ProcessId, Query, Sources, Span};
 use tockwise_passes::footprint::Footprints;
 use tockwise_query::Symbol;
 
@@ -30,6 +30,8 @@ use crate::{Refusable, Source};
 pub struct Plan<'a> {
     pub network: &'a Network,
     pub sources: &'a Sources,
+    /// The declarations of the variables that lack the initial value which their range calls for.
+    pub unset: HashSet<Span>,
     pub footprints: Footprints<'a>,
     pub symbols: Symbols<'a>,
     pub objects: Objects,
@@ -76,6 +78,7 @@ impl<'a> Plan<'a> {
         let mut plan = Self {
             network,
             sources: source.sources,
+            unset: source.flaws.iter().filter_map(|flaw| flaw.span).collect(),
             footprints: Footprints::new(network),
             groups: groups::groups(network).into_iter().map(|it| (it, String::new())).collect(),
             object_names: objects.all.iter().map(|it| it.name.clone()).collect(),
@@ -93,7 +96,9 @@ impl<'a> Plan<'a> {
             usage,
         };
         plan.fill_spaces();
-        let asked = source.questions.iter().flat_map(|question| words(question.text)).collect();
+        // A query on an UPPAAL model is no worse off with the names that it had.
+        let questions = source.questions.iter().filter(|_| !adapted.is_native);
+        let asked = questions.flat_map(|question| words(question.text)).collect();
         let mut words = Words::new(plan.wishes(), &asked);
         plan.name_globals(&mut words);
         for group in 0..plan.groups.len() {

@@ -47,6 +47,15 @@ pub struct Interface {
     pub result: Option<ObjectId>,
 }
 
+/// What one access can reach.
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub table: Table,
+    pub places: Range<usize>,
+    /// That of its first index, if it has one.
+    pub stride: Option<usize>,
+}
+
 pub struct Objects {
     pub all: Vec<Object>,
     /// By function.
@@ -223,9 +232,12 @@ impl Objects {
     }
 
     /// Makes one array of the objects that one access can reach, as one to a channel variable can.
-    pub fn join(&mut self, table: Table, extent: Range<usize>) -> Refusable<()> {
-        let mut ids: Vec<_> = [extent.start, extent.end - 1].map(|at| self.at(table, at)).into();
-        if ids[0] == ids[1] {
+    pub fn join(&mut self, &Extent { table, ref places, stride }: &Extent) -> Refusable<()> {
+        let mut ids: Vec<_> = [places.start, places.end - 1].map(|at| self.at(table, at)).into();
+        let shape = &self.all[ids[0]].shape;
+        let mut takes_index =
+            |part: &Shape| matches!(part, Shape::Array(_, it) if Some(it.size(table)) == stride);
+        if ids[0] == ids[1] && (stride != Some(shape.size(table)) || shape.any(&mut takes_index)) {
             return Ok(());
         }
         let extent = self.all[ids[0]].extent(table).start..self.all[ids[1]].extent(table).end;

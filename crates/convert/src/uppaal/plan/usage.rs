@@ -1,11 +1,10 @@
 //! Who mentions what, and so where each thing has to be declared.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
 use tockwise_ir::{Expr, FunctionId, Id, Network, Place, ProcessId, Query, Storage, Sync};
 
-use super::objects::{ObjectId, Objects, Owners, Role};
+use super::objects::{Extent, ObjectId, Objects, Owners, Role};
 use super::shape::Table;
 use crate::Refusable;
 use crate::uppaal::walk::{Node, Walk};
@@ -13,7 +12,7 @@ use crate::uppaal::walk::{Node, Walk};
 /// What some code names directly.
 #[derive(Clone, Debug, Default)]
 pub struct Mentions {
-    extents: Vec<(Table, Range<usize>)>,
+    extents: Vec<Extent>,
     bound: Vec<usize>,
     pub objects: BTreeSet<ObjectId>,
     pub functions: BTreeSet<FunctionId>,
@@ -51,12 +50,13 @@ struct Users {
 
 impl Mentions {
     fn note(&mut self, node: Node) {
-        fn extent<I: Id>(
-            table: Table,
-            place: &Place<I>,
-            len: u32,
-        ) -> Option<(Table, Range<usize>)> {
-            place.extent().map(|it| (table, *it.start()..it.end() + len as usize))
+        fn extent<I: Id>(table: Table, place: &Place<I>, len: u32) -> Option<Extent> {
+            let stride = place.indices.first().map(|index| index.stride as usize);
+            place.extent().map(|it| Extent {
+                table,
+                places: *it.start()..it.end() + len as usize,
+                stride,
+            })
         }
         match node {
             Node::Slots(place, len) => self.extents.extend(extent(Table::Slots, place, len)),
@@ -102,14 +102,14 @@ impl Usage {
             place_functions(network, owners, &of_processes, &of_queries, is_kept);
         let mut all: Vec<_> = of_processes.iter_mut().chain(&mut of_functions).collect();
         all.extend([&mut of_senders, &mut of_receivers, &mut of_queries]);
-        for (table, extent) in all.iter().flat_map(|mentions| &mentions.extents) {
-            objects.join(*table, extent.clone())?;
+        for extent in all.iter().flat_map(|mentions| &mentions.extents) {
+            objects.join(extent)?;
         }
         let mut users = vec![Users::default(); objects.all.len()];
         for mentions in all {
             let extents = std::mem::take(&mut mentions.extents);
             mentions.objects =
-                extents.iter().map(|(table, it)| objects.at(*table, it.start)).collect();
+                extents.iter().map(|it| objects.at(it.table, it.places.start)).collect();
             mentions
                 .bound
                 .iter()

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::names::Namer;
 
-/// What the UTAP library reserves or predeclares in a model, and what UPPAAL's manual reserves.
+/// What the UTAP library reserves or predeclares in a model, and the two jumps.
 const RESERVED: &str = "and assert assign after_update before_update bool branchpoint break \
-    broadcast case chan clock commit const continue deadlock default do double dynamic else exists \
+    broadcast chan clock commit const continue deadlock default do double dynamic else exists \
     exit false for forall gantt guard hybrid if imply import init int IO location meta not or \
     priority probability process progress query return scalar select spawn state string struct sum \
-    switch sync system trans true typedef urgent void while xor \
+    sync system trans true typedef urgent void while xor \
     abs acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 \
     fabs fdim fint floor fma fmax fmin fmod fpclassify hypot ilogb isfinite isinf isnan isnormal \
     isunordered ldexp lgamma ln log log10 log1p log2 logb nextafter pow random random_arcsine \
@@ -32,7 +32,7 @@ pub struct Words {
 }
 
 impl Words {
-    /// `names` are all those of the model, and `asked` the words of its queries.
+    /// `names` are all those of the model, and `asked` the words that queries must be able to use.
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>, asked: &HashSet<&str>) -> Self {
         let mut reserved = Namer::new(RESERVED);
         for word in RESERVED_IN_QUERIES.split(' ').filter(|word| asked.contains(word)) {
