@@ -1,7 +1,5 @@
 //! Graphviz's HTML-like labels, in which any text stays text.
 
-/// The most characters on a line, unless one word has more.
-const WIDTH: usize = 44;
 /// The most characters of a word. Graphviz's scanner gives up on some thousands.
 const LONGEST_WORD: usize = 200;
 
@@ -10,6 +8,7 @@ const LONGEST_WORD: usize = 200;
 pub enum Ink {
     Name,
     Plain,
+    Note,
     Small,
     Remark,
     Guard,
@@ -19,12 +18,17 @@ pub enum Ink {
 }
 
 impl Ink {
+    /// The most characters on a line, unless one word has more.
+    fn width(self) -> usize {
+        if self == Self::Note { 110 } else { 48 }
+    }
+
     fn apply(self, text: &str) -> String {
         let coloured = |colour| format!("<font color=\"{colour}\">{text}</font>");
         match self {
             Self::Name => format!("<b>{text}</b>"),
             Self::Plain => text.to_owned(),
-            Self::Small => format!("<font point-size=\"11\">{text}</font>"),
+            Self::Small | Self::Note => format!("<font point-size=\"11\">{text}</font>"),
             Self::Remark => {
                 format!("<font color=\"gray35\" point-size=\"10\"><i>{text}</i></font>")
             }
@@ -48,7 +52,7 @@ impl Label {
             let characters: Vec<_> = word.chars().collect();
             for word in characters.chunks(LONGEST_WORD) {
                 match lines.last_mut() {
-                    Some(line) if line.chars().count() + word.len() < WIDTH => {
+                    Some(line) if line.chars().count() + word.len() < ink.width() => {
                         line.push(' ');
                         line.extend(word);
                     }

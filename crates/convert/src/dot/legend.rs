@@ -21,8 +21,8 @@ pub fn of(source: &Source) -> Label {
         ("Queries", source.questions.iter().map(|it| it.text.to_owned()).collect()),
     ];
     let filled = sections.into_iter().filter(|(_, lines)| lines.iter().any(|it| !it.is_empty()));
-    filled.fold(Label::default(), |label, (title, lines)| {
-        label.with(Ink::Name, title).with_all(Ink::Plain, lines)
+    filled.fold(Label::default().with(Ink::Name, source.name), |label, (title, lines)| {
+        label.with(Ink::Remark, title).with_all(Ink::Note, lines)
     })
 }
 

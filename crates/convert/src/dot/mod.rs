@@ -1,4 +1,4 @@
-//! Draws a network for Graphviz: a box for each process, and a note with the declarations.
+//! Draws a network for Graphviz: the declarations, and below them a box for each process.
 
 mod label;
 mod legend;
@@ -20,13 +20,8 @@ const STYLE: &str =
 ";
 
 pub(crate) fn write(source: &Source) -> Output {
-    let title = Label::default().with(Ink::Name, source.name).centred();
-    let mut text = format!("digraph model {{\n{STYLE}  label={title};\n");
-    let legend = legend::of(source);
-    if !legend.is_empty() {
-        let style = "shape=note, style=filled, fillcolor=\"#fffbe6\", fontsize=10";
-        _ = writeln!(text, "  declarations [{style}, label={}];", legend.flush_left());
-    }
+    let legend = legend::of(source).flush_left();
+    let mut text = format!("digraph model {{\n{STYLE}  labeljust=l; label={legend};\n");
     for (id, process) in source.network.processes() {
         draw(&mut text, source, id, process);
     }
@@ -38,7 +33,7 @@ pub(crate) fn write(source: &Source) -> Output {
 fn draw(text: &mut String, source: &Source, id: ProcessId, process: &Process) {
     let (number, mut words) = (id.index(), Words::within(source.network, process));
     _ = writeln!(text, "\n  subgraph cluster_{number} {{");
-    _ = writeln!(text, "    label={};", heading(source, id, process).centred());
+    _ = writeln!(text, "    labeljust=c; label={};", heading(source, id, process).centred());
     _ = writeln!(text, "    style=\"rounded,filled\"; color=gray70; fillcolor=gray97;");
     for start in process.initial.iter().map(|it| it.index()) {
         let node = format!("p{number}_start{start}");

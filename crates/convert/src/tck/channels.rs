@@ -33,9 +33,10 @@ pub fn fix_indices(network: &mut Network) {
                 let guard = and(std::slice::from_ref(&misses));
                 process.edges.push(Edge { guard, sync: Sync::Internal, update, ..edge.clone() });
             }
-            let valid = conditional(misses, build::fault(FaultKind::NoResult, edge.span), TRUE);
+            let outside = any(place.indices.iter().map(|it| bounds.outside(&it.value, it.range)));
+            let valid = conditional(outside, build::fault(FaultKind::NoResult, edge.span), TRUE);
             for (test, channel) in build::cases(place) {
-                if valid != TRUE || bounds.decide(&test) != Some(false) {
+                if misses != FALSE || bounds.decide(&test) != Some(false) {
                     let sync =
                         if sends { Sync::Send } else { Sync::Receive }(Place::fixed(channel));
                     process.edges.push(Edge {

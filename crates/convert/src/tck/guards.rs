@@ -38,11 +38,15 @@ pub fn may_fault(guard: &[Conjunct], slots: &[Slot]) -> bool {
 }
 
 fn is_risky(conjunct: &Conjunct, bounds: &Bounds) -> bool {
+    faults(conjunct, bounds) != build::FALSE
+}
+
+/// The test that reading `conjunct` is a fault.
+pub fn faults(conjunct: &Conjunct, bounds: &Bounds) -> Expr {
     match &conjunct.test {
-        Test::Data(test) => bounds.may_fault(test),
+        Test::Data(test) => bounds.faults(test),
         Test::Clock(it) => {
-            bounds.may_fault(&it.bound)
-                || walk::clocks(it).any(|it| bounds.misses(it) != build::FALSE)
+            any(walk::clocks(it).map(|it| bounds.misses(it)).chain([bounds.faults(&it.bound)]))
         }
     }
 }

@@ -5,13 +5,15 @@
 use std::collections::BTreeMap;
 
 use tockwise_ir::{
-    Attendance, Edge, EventId, Guard, Id, LocationId, Participant, Predicate, Process, ProcessId,
-    Slot, Sync, Urgency,
+    Attendance, BinaryOp, Edge, EventId, Expr, Guard, Id, LocationId, Participant, Predicate,
+    Process, ProcessId, Slot, Sync, Urgency,
 };
 
 use super::draft::{self, Draft, location, required};
 use super::guards::{self, Ways};
-use crate::flatten::build::{conjunct, not};
+use crate::flatten::bounds::Bounds;
+use crate::flatten::build::{any, conjunct, not};
+use crate::flatten::walk;
 use crate::{Refusable, Refusal};
 
 pub struct Observer {
@@ -21,42 +23,44 @@ pub struct Observer {
     events: BTreeMap<bool, EventId>,
 }
 
-/// The guards on which the observer finds `sought`, unless reading them can be a fault: that
-/// would be a fault of the model, and spoil the other queries.
+/// The guards on which the observer finds `sought`, unless they are too many.
 pub fn ways(sought: &Predicate, slots: &[Slot]) -> Option<Ways> {
-    let ways = of_predicate(sought, true, slots).ok()?;
-    (!ways.iter().any(|way| guards::may_fault(way, slots))).then_some(ways)
+    of_predicate(sought, true, slots).ok()
+}
+
+/// `ways` where reading them is valid. A fault here would be the model's, and spoil other queries.
+fn valid(ways: Ways, slots: &[Slot]) -> Refusable<Ways> {
+    let faults = any(ways.iter().flatten().map(|it| guards::faults(it, &Bounds::new(slots))));
+    let mut wraps = false;
+    walk::each(&faults, &mut |it| {
+        wraps |= matches!(it, Expr::Binary(BinaryOp::WrappingMultiply, ..))
+    });
+    if wraps {
+        return Err(Refusal::new("a product that may overflow", None));
+    }
+    Ok(ways.into_iter().map(|way| [vec![conjunct(not(faults.clone()))], way].concat()).collect())
 }
 
 fn of_predicate(predicate: &Predicate, truth: bool, slots: &[Slot]) -> Refusable<Ways> {
     let always = || vec![Guard::new()];
-    let atom = match predicate {
-        Predicate::Data(test) => {
-            vec![vec![conjunct(if truth { test.clone() } else { not(test.clone()) })]]
-        }
-        Predicate::Clock(it) if truth => vec![vec![guards::timed(it.clone())]],
-        Predicate::Clock(it) => guards::failures(it),
+    let ways = match predicate {
+        Predicate::Data(test) => valid(
+            vec![vec![conjunct(if truth { test.clone() } else { not(test.clone()) })]],
+            slots,
+        )?,
+        Predicate::Clock(it) if truth => valid(vec![vec![guards::timed(it.clone())]], slots)?,
+        Predicate::Clock(it) => valid(guards::failures(it), slots)?,
         Predicate::Deadlock => return Err(Refusal::new("`deadlock`", None)),
         Predicate::Not(inner) => return of_predicate(inner, !truth, slots),
         Predicate::And(parts) | Predicate::Or(parts) => {
-            let needs_all = matches!(predicate, Predicate::And(_)) == truth;
-            let (mut ways, mut passed) = (Ways::new(), always());
-            for part in parts {
-                let own = guards::both(&passed, &of_predicate(part, truth, slots)?, slots)?;
-                if needs_all {
-                    passed = own;
-                    continue;
-                }
-                ways.extend(own);
-                // What follows a test of data may rely on its having failed.
-                if let Predicate::Data(_) = part {
-                    passed = guards::both(&passed, &of_predicate(part, !truth, slots)?, slots)?;
-                }
+            let mut each = parts.iter().map(|part| of_predicate(part, truth, slots));
+            match matches!(predicate, Predicate::And(_)) == truth {
+                true => each.try_fold(always(), |all, part| guards::both(&all, &part?, slots))?,
+                false => each.collect::<Refusable<Vec<_>>>()?.concat(),
             }
-            if needs_all { passed } else { ways }
         }
     };
-    guards::both(&always(), &atom, slots)
+    guards::both(&always(), &ways, slots)
 }
 
 impl Observer {

@@ -126,11 +126,25 @@ fn label(draft: &mut Draft, name: &str, clauses: Vec<Places>) -> Vec<usize> {
 /// Whether a move of the observer could change the answer. It can put off a deadlock, though it
 /// cannot prevent one, and it is a step to `X`.
 fn notices_observer(query: &mut Query) -> bool {
+    let has_deadlock = |p: &Predicate| p.any_atom(&|it| *it == Predicate::Deadlock);
     match query {
-        Query::Reachable(Predicate::Deadlock) => false,
-        Query::Invariant(Predicate::Not(inner)) if **inner == Predicate::Deadlock => false,
+        Query::Reachable(p) => has_deadlock(p) && !is_lasting(p, true),
+        Query::Invariant(p) => has_deadlock(p) && !is_lasting(p, false),
         Query::Ltl(formula, _) => has_next(formula),
-        _ => query_parts(query).0.iter().any(|p| p.any_atom(&|it| *it == Predicate::Deadlock)),
+        _ => query_parts(query).0.into_iter().any(|p| has_deadlock(p)),
+    }
+}
+
+/// Whether `predicate`, once it is `truth`, stays so while time passes.
+fn is_lasting(predicate: &Predicate, truth: bool) -> bool {
+    match predicate {
+        Predicate::Data(_) => true,
+        Predicate::Clock(_) => false,
+        Predicate::Deadlock => truth,
+        Predicate::Not(inner) => is_lasting(inner, !truth),
+        Predicate::And(parts) | Predicate::Or(parts) => {
+            parts.iter().all(|it| is_lasting(it, truth))
+        }
     }
 }
 

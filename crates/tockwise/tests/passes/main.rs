@@ -1,5 +1,6 @@
 //! Statement merging and dead-variable reset leave fewer states, and change no verdict.
 
+mod generate;
 mod merging;
 mod random;
 mod resetting;
