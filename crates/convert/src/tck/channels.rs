@@ -110,11 +110,12 @@ pub fn to_syncs(draft: &mut Draft) -> Refusable<()> {
             edge.sync = Sync::Event(own.map_or(tau, |name| named[&name]));
         }
     }
+    let processes = draft.network.processes.clone();
     for (channel, users) in users {
         let (name, kind) =
             (&draft.network.channels[channel].name, draft.network.channels[channel].kind);
         let (name, events, written) = (name.clone(), BTreeMap::new(), BTreeSet::new());
-        let mut lines = Lines { draft, name, events, written };
+        let mut lines = Lines { draft, processes: &processes, name, events, written };
         match kind {
             ChannelKind::Binary => lines.binary(&users),
             ChannelKind::Broadcast => lines.broadcast(&users)?,
@@ -129,6 +130,8 @@ pub fn to_syncs(draft: &mut Draft) -> Refusable<()> {
 /// The `sync` lines of one channel.
 struct Lines<'d> {
     draft: &'d mut Draft,
+    /// For their locations.
+    processes: &'d [Process],
     name: String,
     events: BTreeMap<&'static str, EventId>,
     written: BTreeSet<(ProcessId, EventId)>,
@@ -173,7 +176,7 @@ impl Lines<'_> {
     /// misses the broadcast. So such a process may miss it only on a line whose *leader* really
     /// moves from a committed location.
     fn broadcast(&mut self, Users { senders, receivers }: &Users) -> Refusable<()> {
-        let processes = self.draft.network.processes.clone();
+        let processes = self.processes;
         let is_committed = |process: ProcessId, edge: &Edge| {
             processes[process].locations[edge.source].urgency.is_committed()
         };

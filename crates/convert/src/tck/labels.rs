@@ -40,7 +40,8 @@ pub fn places(test: &Expr) -> Option<Places> {
     match test {
         Expr::At(process, location) => Some(Places::from([(*process, *location)])),
         Expr::Or(parts) => {
-            parts.iter().try_fold(Places::new(), |all, it| Some(&all | &places(it)?))
+            let each = parts.iter().map(places).collect::<Option<Vec<_>>>()?;
+            Some(each.into_iter().flatten().collect())
         }
         _ => None,
     }

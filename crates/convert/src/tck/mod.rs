@@ -21,6 +21,7 @@ mod scratch;
 mod switches;
 mod syntax;
 mod text;
+mod varying;
 
 use tockwise_ir::Network;
 
@@ -39,6 +40,7 @@ pub(crate) fn write(source: &Source) -> Refusable<Output> {
     ranks::resolve(&mut draft.network)?;
     let urgency = channels::urgency(&draft.network);
     let searches = queries::prepare(&mut draft, &mut queries);
+    varying::split(&mut draft.network, varying::is_difference);
     let keeps_differences = !diagonals::eliminate(&mut draft);
     switches::add(&mut draft, urgency);
     flags::track(&mut draft)?;
@@ -46,6 +48,7 @@ pub(crate) fn write(source: &Source) -> Refusable<Output> {
     scratch::block_by_invariant(&mut draft)?;
     channels::to_syncs(&mut draft)?;
     draft.attach_followers();
+    varying::split(&mut draft.network, varying::is_open_lower_bound);
 
     let writer = text::Writer::new(&draft);
     let queries: Vec<_> = queries.into_iter().map(|query| writer.query(query?)).collect();

@@ -1,11 +1,11 @@
 //! The text of a finished draft.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use tockwise_ir::{
-    Attendance, ClockId, Edge, EventId, Id, LocationId, Participant, Predicate, ProcessId, Query,
-    SlotId, Statement, Storage, Sync, Urgency,
+    Attendance, ClockId, Edge, EventId, Id, LocationId, Network, Participant, Predicate, ProcessId,
+    Query, SlotId, Statement, Storage, Sync, Urgency,
 };
 
 use super::draft::{self, Draft};
@@ -34,8 +34,7 @@ pub struct Writer<'d> {
     clocks: Layout<ClockId>,
     names: Names,
     events: Vec<String>,
-    /// The parts that come after another in some `sync`.
-    latecomers: BTreeSet<(ProcessId, EventId)>,
+    earlier: BTreeMap<(ProcessId, EventId), Slots>,
 }
 
 impl<'d> Writer<'d> {
@@ -73,9 +72,7 @@ impl<'d> Writer<'d> {
             uses_invalid: false.into(),
         };
         let events = Namer::new(DECLARATIONS).claim_all(network.events.iter().map(|it| &it.name));
-        let latecomers = network.interactions.iter().flat_map(|it| &it.participants[1..]);
-        let latecomers = latecomers.map(|it| (it.process, it.event)).collect();
-        Self { draft, integers, clocks, names, events, latecomers }
+        Self { draft, integers, clocks, names, events, earlier: earlier_writes(network) }
     }
 
     fn lower(&self) -> Lower<'_> {
@@ -194,13 +191,10 @@ impl<'d> Writer<'d> {
         for (index, location) in locations.iter().enumerate() {
             _ = writeln!(text, "location:{name}:{location}{}", self.location(id, Id::new(index))?);
         }
-        let others =
-            self.draft.network.processes().filter(|it| it.0 != id).flat_map(|it| &it.1.edges);
-        let foreign = others.flat_map(|edge| walk::writes(&edge.update)).collect();
         for edge in &process.edges {
             let [source, target] = [edge.source, edge.target].map(|it| &locations[it.index()]);
             let event = &self.events[event(edge).unwrap_or_default().index()];
-            let attributes = self.edge(id, edge, &foreign).at(edge.span)?;
+            let attributes = self.edge(id, edge).at(edge.span)?;
             let remark = edge.text.as_deref().or(edge.note.as_deref()).filter(|it| !it.is_empty());
             let remark = remark.map(|it| format!("  # {}", comment_text(it))).unwrap_or_default();
             _ = writeln!(text, "edge:{name}:{source}:{target}:{event}{attributes}{remark}");
@@ -227,12 +221,11 @@ impl<'d> Writer<'d> {
         ))
     }
 
-    /// `foreign` is what other processes write, which they may have done since the guard was read.
-    fn edge(&self, process: ProcessId, edge: &Edge, foreign: &Slots) -> Refusable<String> {
+    fn edge(&self, process: ProcessId, edge: &Edge) -> Refusable<String> {
         let mut lower = self.lower();
         let guard = self.syntax().guard(&lower.guard(&edge.guard)?)?;
-        if event(edge).is_some_and(|event| self.latecomers.contains(&(process, event))) {
-            lower.bounds.forget(foreign);
+        if let Some(written) = event(edge).and_then(|it| self.earlier.get(&(process, it))) {
+            lower.bounds.forget(written);
         }
         let update = lower.statements(&edge.update)?;
         let mut lines = self.locals(&edge.update);
@@ -273,6 +266,24 @@ impl<'d> Writer<'d> {
             self.draft.network.interactions.iter().map(|it| it.participants.iter().map(part));
         lines.map(|parts| format!("sync{}\n", parts.collect::<String>())).collect()
     }
+}
+
+/// For each part in a `sync`, what those before it may write after its guard has been read.
+fn earlier_writes(network: &Network) -> BTreeMap<(ProcessId, EventId), Slots> {
+    let (mut own, mut earlier) = (BTreeMap::<_, Slots>::new(), BTreeMap::<_, Slots>::new());
+    for (id, process) in network.processes() {
+        for edge in &process.edges {
+            own.entry((id, event(edge))).or_default().extend(walk::writes(&edge.update));
+        }
+    }
+    for interaction in &network.interactions {
+        let mut written = Slots::new();
+        for &Participant { process, event, .. } in &interaction.participants {
+            earlier.entry((process, event)).or_default().extend(&written);
+            written.extend(own.get(&(process, Some(event))).into_iter().flatten());
+        }
+    }
+    earlier
 }
 
 fn event(edge: &Edge) -> Option<EventId> {

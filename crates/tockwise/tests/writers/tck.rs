@@ -84,6 +84,15 @@ fn a_difference_of_clocks_that_two_partners_set_becomes_a_flag() {
 }
 
 #[test]
+fn a_lower_bound_that_varies_becomes_an_edge_for_each_of_its_values() {
+    let model = "clock x; int n = 3; process P() { state a, b; init a;
+        trans a -> a { assign n = 500; }, a -> b { guard x > n + 1; }; } system P;";
+    let text =
+        keeps(model, &[("E<> P.b && x <= 4", false), ("E<> P.b && n == 500 && x < 9", false)]);
+    assert!(text.contains("&& x > 4") && text.contains("&& x > 501"), "{text}");
+}
+
+#[test]
 fn the_observer_sees_a_committed_state_and_no_state_within_an_atomic() {
     let model = "int[0,2] v; process P() { state a, b, c; commit b; init a;
         trans a -> b { assign v = 1; }, b -> c { assign v = 2; }; } system P;";
