@@ -15,6 +15,7 @@ mod refusal;
 mod source;
 mod target;
 mod tck;
+mod uppaal;
 
 use tockwise_ir::Diagnostic;
 
@@ -47,7 +48,8 @@ pub struct Output {
 /// Writes `source` in the language of `target`. A query that cannot be carried over fails alone.
 pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic> {
     let output: Refusable<Output> = match target {
-        Target::UppaalXml | Target::UppaalText => Err(Refusal::new("this model", None)),
+        Target::UppaalXml => uppaal::write_xml(source),
+        Target::UppaalText => uppaal::write_text(source),
 
         Target::Promela => Err(Refusal::new("this model", None)),
 

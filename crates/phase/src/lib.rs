@@ -27,10 +27,10 @@ use tockwise_query::{Definition, Excerpt, Model, Scope};
 pub use automaton::Automaton;
 pub use countertrace::{Countertrace, Part};
 pub use limits::TooLarge;
+pub use vocabulary::Vocabulary;
 
 use queries::Specification;
 use syntax::{Body, Component, Role};
-use vocabulary::Vocabulary;
 
 /// Loads the `.dc` model in `file`. Each of `assumptions` is one more condition on its parameters.
 ///
@@ -60,7 +60,10 @@ pub fn load(
         let context = format!("in `{}`", component.name.text);
         diagnostics.extend(found.into_iter().map(|diagnostic| diagnostic.within(&context)));
     }
-    if written.components.is_empty() {
+    if written.components.is_empty() && written.observables.is_empty() {
+        diagnostics
+            .push(Diagnostic::error(None, "the model has no observable, formula or automaton"));
+    } else if written.components.is_empty() {
         diagnostics.push(Diagnostic::warning(None, "the model has no formula and no automaton"));
     }
     if diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
