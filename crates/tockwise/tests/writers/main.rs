@@ -1,9 +1,11 @@
-//! The writers of `.tck`, `.dc` and Graphviz. `TOCKWISE_MODELS=5000` tries more random models.
+//! The writers of other languages. `TOCKWISE_MODELS=5000` tries more random models.
 
 mod dc;
 mod dot;
 mod tck;
 mod tck_random;
+mod uppaal;
+mod uppaal_random;
 
 #[path = "../passes/generate.rs"]
 mod generate;
@@ -36,6 +38,7 @@ fn seeds(by_default: u64) -> Range<u64> {
 #[track_caller]
 fn load(text: &str) -> Model {
     let format = match text {
+        _ if text.starts_with("<?xml") => Format::UppaalXml,
         _ if text.lines().any(|line| line.starts_with("system:")) => Format::TChecker,
         _ if text.contains("observable") => Format::DurationCalculus,
         _ if text.contains("proctype") => Format::Promela,

@@ -11,7 +11,7 @@ use crate::terms::{Family, Terms};
 use crate::{answers, assert_varied, compare, convert, models, queries, seeds};
 
 /// A model and its queries.
-type Case = (String, Vec<String>);
+pub type Case = (String, Vec<String>);
 
 const ON_DATA: [&str; 6] = [
     "E<> g == 2 && h == 1",
@@ -34,7 +34,7 @@ fn on_data(model: String, more: &[&str]) -> Case {
     (model, ON_DATA.iter().chain(more).map(|&it| it.to_owned()).collect())
 }
 
-const GENERATORS: [fn(u64) -> Case; 4] = [
+pub const GENERATORS: [fn(u64) -> Case; 4] = [
     |seed| of_family(seed, Family::Uppaal),
     |seed| of_family(seed, Family::TChecker),
     |seed| {

@@ -16,6 +16,8 @@ const RADIUS: i32 = 18;
 const MARGIN: i32 = 6;
 /// The width of the turn that an edge within one row makes.
 const TURN: i32 = 48;
+/// With more boxes than this to lay out, edges get one only for their captions.
+const MOST_ITEMS: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
@@ -55,8 +57,9 @@ pub fn draw(captions: &[Size], initial: usize, edges: &[([usize; 2], Size)]) -> 
         item(2 * depth, RADIUS, RADIUS + MARGIN + caption.width, true)
     };
     let mut items: Vec<_> = captions.iter().zip(&depths).map(location).collect();
-    let chains: Vec<_> =
-        edges.iter().map(|&(ends, caption)| add_chain(&mut items, ends, caption)).collect();
+    let passed: usize = edges.iter().map(|([a, b], _)| 2 * depths[*a].abs_diff(depths[*b])).sum();
+    let longest = if passed > MOST_ITEMS { 1 } else { passed };
+    let chains: Vec<_> = edges.iter().map(|&edge| add_chain(&mut items, edge, longest)).collect();
     let mut rows = Rows::arrange(items);
     for (chain, (ends, _)) in
         chains.iter().zip(edges).filter(|(_, it)| depths[it.0[0]] != depths[it.0[1]])
@@ -115,15 +118,19 @@ fn depths(count: usize, initial: usize, edges: &[([usize; 2], Size)]) -> Vec<usi
     depths.into_iter().flatten().collect()
 }
 
-/// Adds an item for each row on the way from source to target. The first holds the caption.
-fn add_chain(items: &mut Vec<Item>, [source, target]: [usize; 2], caption: Size) -> Vec<usize> {
+/// Adds an item for each row on the way from source to target, up to `longest`. The first holds the caption.
+fn add_chain(
+    items: &mut Vec<Item>,
+    ([source, target], caption): ([usize; 2], Size),
+    longest: usize,
+) -> Vec<usize> {
     let (from, to, first) = (items[source].row, items[target].row, items.len());
     if from == to {
         let half = caption.width.max(TURN) / 2;
         items.push(item(from + 1, half, half, false));
     } else {
         let row = |step: usize| if from < to { from + step } else { from - step };
-        items.extend((1..from.abs_diff(to)).map(|step| item(row(step), 0, 0, false)));
+        items.extend((1..from.abs_diff(to)).take(longest).map(|step| item(row(step), 0, 0, false)));
         items[first].right = MARGIN + caption.width;
     }
     let chain: Vec<_> = (first..items.len()).collect();
