@@ -178,13 +178,13 @@ impl Lines<'_> {
     fn broadcast(&mut self, Users { senders, receivers }: &Users) -> Refusable<()> {
         let processes = self.processes;
         let is_committed = |process: ProcessId, edge: &Edge| {
-            processes[process].locations[edge.source].urgency.is_committed()
+            processes[process.index()].locations[edge.source].urgency.is_committed()
         };
         let mut listeners = Vec::new();
         for (&process, edges) in receivers {
             let is_guarded = edges.iter().any(|edge| !edge.guard.is_empty());
             let misses =
-                is_guarded.then(|| misses(&processes[process], edges, &self.draft.network));
+                is_guarded.then(|| misses(&processes[process.index()], edges, &self.draft.network));
             listeners.push(Listener { process, edges, misses: misses.transpose()? });
         }
         for (&sender, sends) in senders {
