@@ -1,12 +1,17 @@
 //! Writing a model in another language.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 
 use tockwise_convert::{Conversion, Question, Source, Target};
 use tockwise_ir::{Diagnostic, Severity};
 
 use crate::stack::with_deep_stack;
-use crate::{Error, Model, Query};
+use crate::{Error, Model, Monitor, Order, Query, Settings};
+
+/// The most states in which the creation of processes is looked for, and the memory for them.
+const SURVEYED_STATES: u64 = 1_000_000;
+const SURVEY_BYTES: u64 = 512 << 20;
 
 impl Model {
     /// Writes the model and `queries` in the language of `target`.
@@ -14,6 +19,26 @@ impl Model {
     /// What that cannot express gives [`Error::Invalid`] with a [`Severity::Unsupported`] diagnostic.
     /// A query that cannot be carried over fails alone, in [`Conversion::queries`].
     pub fn convert(&self, target: Target, queries: &[Query]) -> Result<Conversion, Error> {
+        if target == Target::Graphviz || !self.loaded.can_grow() {
+            return self.write(target, queries);
+        }
+        // The output cannot grow, so it needs room now for each process that can be created.
+        let settings = Settings {
+            threads: NonZeroUsize::MIN,
+            budget: Some(SURVEYED_STATES),
+            memory_limit: Some(SURVEY_BYTES),
+            order: Order::BreadthFirst,
+            ..Settings::default()
+        };
+        let mut grown = self.clone();
+        let queries = with_deep_stack(|| {
+            grown.loaded = self.loaded.clone().grown_by_search(&settings, &Monitor::default());
+            queries.iter().map(|query| grown.loaded.resolve(&query.written)).collect::<Vec<_>>()
+        })?;
+        grown.write(target, &queries)
+    }
+
+    fn write(&self, target: Target, queries: &[Query]) -> Result<Conversion, Error> {
         let invalid = |diagnostics| Error::Invalid { sources: self.sources().clone(), diagnostics };
         // The network has a stand-in for whatever is unsupported or unsound.
         let is_grave = |it: &&Diagnostic| it.severity > Severity::Warning;

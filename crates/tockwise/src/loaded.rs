@@ -70,6 +70,11 @@ impl Loaded {
         Query { written: written.clone(), meaning }
     }
 
+    /// Whether it creates processes as it runs.
+    pub fn can_grow(&self) -> bool {
+        self.rest.frontend.as_ref().is_some_and(|frontend| frontend.can_grow())
+    }
+
     /// The same model with the room that a search asked for, or the verdict if there is none.
     pub fn grown(&self, wanted: u32) -> Result<Self, Verdict> {
         let stuck = || Verdict::internal_error("the network does not grow");
@@ -108,7 +113,7 @@ impl Loaded {
         let scout = |network: &Network| {
             tockwise_search::check(network, &everywhere, &settings, monitor)[0].outgrown
         };
-        while self.rest.frontend.as_ref().is_some_and(|frontend| frontend.can_grow())
+        while self.can_grow()
             && refusal(self.diagnostics()).is_none()
             && stopped(&settings, monitor).is_none()
             && let Some(wanted) = scout(&self.network)

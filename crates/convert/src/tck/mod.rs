@@ -76,9 +76,5 @@ fn check(network: &Network) -> Refusable<()> {
     if let Some(it) = network.processes.iter().find(|it| it.priority != first) {
         return Err(Refusal::new(format!("the priority of the process `{}`", it.name), it.span));
     }
-    let mut edges = network.processes.iter().flat_map(|process| &process.edges);
-    match edges.find(|edge| edge.precedence.patience > 0) {
-        Some(edge) => Err(Refusal::new("`timeout`", edge.span)),
-        None => Ok(()),
-    }
+    Ok(())
 }

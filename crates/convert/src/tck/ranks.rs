@@ -1,4 +1,7 @@
-//! Edges that give way to others of their process, as `else` does, say so in their guards.
+//! Edges that give way to others, as `else` and `timeout` do, say so in their guards.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use tockwise_ir::{
     ChannelKind, Conjunct, Edge, Expr, Guard, Network, Precedence, ProcessId, Relation, Statement,
@@ -8,24 +11,30 @@ use tockwise_ir::{
 use super::draft;
 use super::guards::{self, Ways};
 use crate::flatten::bounds::Bounds;
-use crate::flatten::build::{self, conjunct, not};
+use crate::flatten::build::{self, all, any, conjunct, not};
 use crate::flatten::stop::Stop;
 use crate::flatten::symbolic::Effect;
 use crate::flatten::walk;
 use crate::{Locate, Refusable, Refusal};
 
-/// Leaves no ranks. Every channel is a fixed one by now.
+/// Leaves no precedence. Every channel is a fixed one by now.
 pub fn resolve(network: &mut Network) -> Refusable<()> {
     if !network.has_precedence() {
         return Ok(());
     }
     let has_plain_time = has_plain_time(network);
+    let patient = draft::edges(network).find(|edge| edge.precedence.patience > 0);
+    let stuck = patient.map(|edge| is_stuck(network).at(edge.span)).transpose()?;
     let mut resolved = Vec::new();
     for (id, process) in network.processes() {
         let mut edges = Vec::new();
         for edge in &process.edges {
-            let mut ways = vec![edge.guard.clone()];
-            for rival in process.edges.iter().filter(|rival| outranks(rival, edge)) {
+            let waited = stuck.clone().filter(|_| edge.precedence.patience > 0).map(conjunct);
+            let mut ways = vec![Guard::from_iter(waited)];
+            // What is blocked makes no fault, so each guard is read after those that can block it.
+            let mut rivals: Vec<_> = process.edges.iter().filter(|it| outranks(it, edge)).collect();
+            rivals.sort_by_key(|rival| Reverse(rival.precedence.rank));
+            for rival in rivals {
                 if !has_plain_time {
                     return Err(refusal("invariants other than constant deadlines")).at(edge.span);
                 }
@@ -34,6 +43,7 @@ pub fn resolve(network: &mut Network) -> Refusable<()> {
                         .at(edge.span)?;
                 }
             }
+            ways.iter_mut().for_each(|way| way.extend_from_slice(&edge.guard));
             let plain = Edge { precedence: Precedence::default(), ..edge.clone() };
             edges.extend(guards::copies(&plain, ways));
         }
@@ -45,6 +55,34 @@ pub fn resolve(network: &mut Network) -> Refusable<()> {
     Ok(())
 }
 
+/// The test that no move is possible but those that wait for this.
+fn is_stuck(network: &Network) -> Refusable<Expr> {
+    let mut locations = network.processes.iter().flat_map(|process| &process.locations);
+    let mut conjuncts = draft::edges(network).flat_map(|edge| &edge.guard);
+    if locations.any(|it| !it.invariant.is_empty())
+        || conjuncts.any(|it| matches!(it.test, Test::Clock(_)))
+    {
+        return Err(Refusal::new("`timeout` together with clock constraints", None));
+    }
+    let mut moves = Vec::new();
+    for (id, process) in network.processes() {
+        let mut from = BTreeMap::<_, Vec<_>>::new();
+        for edge in &process.edges {
+            // While a process is committed, no other can take a step at all.
+            let is_free = !process.locations[edge.source].urgency.is_committed();
+            if is_free && edge.precedence.patience == 0 && !matches!(edge.sync, Sync::Receive(_)) {
+                let ways = possibilities(network, id, edge)?;
+                let tests = ways.iter().map(|way| all(guards::data(way).cloned()));
+                from.entry(edge.source).or_default().extend(tests);
+            }
+        }
+        let cases = from.into_iter().map(|(source, tests)| (source, any(tests)));
+        let cases = cases.filter(|(_, test)| *test != build::FALSE);
+        moves.extend(cases.map(|(source, test)| all([Expr::At(id, source), test])));
+    }
+    Ok(not(any(moves)))
+}
+
 fn refusal(circumstance: &str) -> Refusal {
     Refusal::new(format!("a step that gives way to another, together with {circumstance},"), None)
 }
@@ -53,6 +91,7 @@ fn refusal(circumstance: &str) -> Refusal {
 fn outranks(rival: &Edge, edge: &Edge) -> bool {
     let receives = |edge: &Edge| matches!(edge.sync, Sync::Receive(_));
     rival.source == edge.source
+        && rival.precedence.patience == edge.precedence.patience
         && rival.precedence.rank > edge.precedence.rank
         && (rival.sync == edge.sync || !receives(rival) && !receives(edge))
 }

@@ -112,6 +112,19 @@ fn a_rendezvous_hands_over_its_message_and_matches_constants() {
 }
 
 #[test]
+fn a_step_that_gives_way_makes_no_fault() {
+    let model = "byte a[1], i = 1; active proctype P() { { a[i] == 0 } unless { i == 1 }; i = 7 }";
+    keeps(model, &[("A[] i > 0", true), ("E<> i == 7", true)]);
+}
+
+#[test]
+fn there_is_room_for_a_process_that_is_created_only_after_many_steps() {
+    let model = "short n; proctype Late() { n = -1 }
+        init { do :: n < 5000 -> n++ :: else -> break od; run Late() }";
+    keeps(model, &[("E<> n == -1", true)]);
+}
+
+#[test]
 fn a_tchecker_model_keeps_its_labels_and_events() {
     let model = include_str!("../../../../fixtures/fischer/fischer-3.tck");
     let text = keeps(model, &[("E<> critical1 && critical2", false)]);
@@ -141,7 +154,7 @@ fn what_the_format_lacks_is_refused_by_name() {
         "the priority of the channel",
     );
     refuses("clock x; process P() { state a { x' == 0 }; init a; } system P;", "a stopwatch");
-    refuses("active proctype P() { timeout }", "`timeout`");
+    refuses("clock x; active proctype P() { when{x > 1} skip; timeout }", "`timeout`");
     refuses("int a; active proctype P() { a = a * a }", "a product that may wrap around");
     refuses("observable b : bool; formula F { not <>([b]) }", "a phase automaton");
 }

@@ -41,7 +41,10 @@ const GENERATORS: [fn(u64) -> Case; 4] = [
         on_data(automata(&mut Rng::with_seed(seed)), &["E<> Q.s2 && g == 1", "E<> P.s2 && Q.s1"])
     },
     |seed| {
-        let model = Promela::model(&mut Rng::with_seed(seed)).replace("timeout", "g > h");
+        let mut model = Promela::model(&mut Rng::with_seed(seed));
+        if model.contains("clock") {
+            model = model.replace("timeout", "g > h");
+        }
         on_data(model, &["assertions", "end-states"])
     },
 ];
