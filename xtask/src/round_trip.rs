@@ -176,14 +176,17 @@ impl Trip<'_> {
         (if is_excused { Outcome::Excused } else { Outcome::Refused }, message)
     }
 
-    /// Whether the output can be checked, with as many valid queries as were carried over.
+    /// Whether the output is as sound as the original, with as many queries as were carried over.
     fn reload(&self, translations: &[Translation]) -> Result<(Outcome, String)> {
         let mut command = Command::new(self.binary);
         command.arg("check").arg(self.converted).args(["--json", "--time-limit", "0"]);
         let check = output(&mut command)?;
         let answers = document(&check).results;
         let carried = translations.iter().filter(|it| it.written.is_some()).count();
-        let is_sound = !String::from_utf8_lossy(&check.stderr).lines().any(is_complaint);
+        let is_sound = !String::from_utf8_lossy(&check.stderr).lines().any(is_complaint) || {
+            let original = output(&mut self.on_original("check", ["E<> true"]))?;
+            complaint(&original) == complaint(&check)
+        };
         let is_complete = if carried == 0 { !answers.is_empty() } else { answers.len() == carried };
         Ok((
             if is_sound && is_complete { Outcome::Kept } else { Outcome::Changed },

@@ -238,6 +238,9 @@ fn what_uppaal_cannot_say_is_refused_by_name() {
         &THREE_WAY.replace("A@e:B@e:C@e", "A@e?:B@e?:C@e?"),
         "a synchronisation in which all take part weakly",
     );
+    let no_start = "system:s\nclock:1:x\nprocess:P\nlocation:P:a{initial: : invariant: x > 1}
+        location:P:b{initial: : invariant: x > 2}";
+    refuses(no_start, "a choice of initial locations whose invariants may all be false");
     let atomic = "byte v; active proctype P() { atomic { v = 1; v = 2 } }";
     assert!(written(atomic, "A<> v == 2", UppaalXml).unwrap_err().contains("hidden states"));
 }

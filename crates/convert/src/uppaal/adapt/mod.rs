@@ -78,6 +78,14 @@ fn add_starts(network: &mut Network) -> Refusable<()> {
             let construct = "a choice of initial locations while some process starts committed";
             return Err(Refusal::new(construct, process.span));
         }
+        // With no initial state the original is an error, while the output would just be stuck.
+        let can_start = |&at: &LocationId| {
+            process.locations[at].invariant.iter().all(|it| precedence::deadline(it).is_some())
+        };
+        if !process.initial.iter().any(can_start) {
+            let construct = "a choice of initial locations whose invariants may all be false";
+            return Err(Refusal::new(construct, process.span));
+        }
         let (start, span) = (LocationId::new(process.locations.len()), process.span);
         process.locations.push(Location {
             name: "(start)".to_owned(),

@@ -203,7 +203,7 @@ fn outranks(rival: &Edge, edge: &Edge) -> bool {
 }
 
 /// An upper bound on one clock, by a number that a reset clock meets.
-fn deadline(conjunct: &Conjunct) -> Option<&ClockConstraint> {
+pub fn deadline(conjunct: &Conjunct) -> Option<&ClockConstraint> {
     let Test::Clock(constraint) = &conjunct.test else { return None };
     let is_met_at_zero = match (constraint.relation, constraint.bound.constant()?) {
         (Relation::Less, bound) => bound > 0,

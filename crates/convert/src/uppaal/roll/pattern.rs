@@ -67,7 +67,8 @@ pub fn common_names<'a>(patterns: &[&'a Pattern], position: usize) -> Vec<&'a st
 
 /// Whether a sum after `text` needs no brackets on that account.
 fn opens(text: &str) -> bool {
-    ["(", "[", "{", ", ", "= ", " < ", " > ", "return "].iter().any(|it| text.ends_with(it))
+    text.is_empty()
+        || ["(", "[", "{", ", ", "= ", " < ", " > ", "return "].iter().any(|it| text.ends_with(it))
 }
 
 fn closes(text: &str) -> bool {
