@@ -21,7 +21,7 @@ use z3::Z3;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Check every fixture against its stated answer
+    /// Check every fixture, study and mutant against what is stated of it
     VerifyAll(product::Choice),
     /// Run all tests, those in the documentation included
     Test {

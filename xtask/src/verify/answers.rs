@@ -1,12 +1,12 @@
-//! `cargo xtask verify-all`: every fixture against its stated answer.
+//! Single models against their stated answers.
 
 use std::path::Path;
 use std::process::{Command, Output};
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::tally::{Finding, Tally};
 use crate::product::{self, Answer};
 use crate::{crossing, table};
 
@@ -19,27 +19,23 @@ struct Claim {
     expected: String,
 }
 
-/// Whether every answer was as stated.
-pub fn run(binary: &Path) -> Result<bool> {
+/// Checks every row of `answers.tsv`, and prints them.
+pub fn fixtures(binary: &Path) -> Result<Tally> {
     let fixtures = product::root().join("fixtures");
     let claims: Vec<Claim> = table::read(&fixtures.join("answers.tsv"))?;
-    let mut differences = Vec::new();
+    let mut tally = Tally::new("answers of single models");
     let mut rows = vec![table::row(["", "model", "answer", "seconds", "query"])];
     for claim in &claims {
-        let (mark, seconds) = claim.verify(binary, &fixtures, &mut differences)?;
+        let (mark, seconds) = tally.check(|| claim.verify(binary, &fixtures))?;
         rows.push(table::row([mark, &claim.subject(), &claim.expected, &seconds, &claim.query]));
     }
     println!("{}", table::markdown(&rows));
-    println!("{}", crossing_table(binary, &mut differences)?);
-    for difference in &differences {
-        println!("{difference}\n");
-    }
-    let all = claims.len() + crossing::TABLE.len();
-    println!("{} of {all} answers are as stated.", all - differences.len());
-    Ok(differences.is_empty() && !claims.is_empty())
+    Ok(tally)
 }
 
-fn crossing_table(binary: &Path, differences: &mut Vec<String>) -> Result<String> {
+/// Proves the crossing from each list of premises that MOBY/DC was timed on, and prints the times.
+pub fn crossing_table(binary: &Path) -> Result<Tally> {
+    let mut tally = Tally::new("proofs of MOBY/DC's Table 1");
     let mut rows =
         vec![table::row(["", "phase automata", "core", "seconds", "MOBY/DC at 296 MHz"])];
     for (requirement, premises, theirs) in crossing::TABLE {
@@ -50,33 +46,26 @@ fn crossing_table(binary: &Path, differences: &mut Vec<String>) -> Result<String
             query: requirement.to_owned(),
             expected: format!("core {core}"),
         };
-        let (mark, seconds) = claim.verify(binary, product::root(), differences)?;
+        let (mark, seconds) = tally.check(|| claim.verify(binary, product::root()))?;
         let automata = format!("{requirement},{premises}").replace(',', ", ");
         rows.push(table::row([mark, &automata, core, &seconds, theirs]));
     }
     let title = "Table 1 of the MOBY/DC paper, for all parameter values:";
-    Ok(format!("{title}\n\n{}", table::markdown(&rows)))
+    println!("{title}\n\n{}", table::markdown(&rows));
+    Ok(tally)
 }
 
 impl Claim {
-    /// Runs it in `folder`, and gives its mark and its seconds. A wrong answer joins `differences`.
-    fn verify(
-        &self,
-        binary: &Path,
-        folder: &Path,
-        differences: &mut Vec<String>,
-    ) -> Result<(&'static str, String)> {
-        let start = Instant::now();
+    /// Runs it in `folder`.
+    fn verify(&self, binary: &Path, folder: &Path) -> Result<Finding> {
         let output = self.command(binary).current_dir(folder).output();
         let output = output.with_context(|| format!("cannot run {}", binary.display()))?;
-        let seconds = format!("{:.3}", start.elapsed().as_secs_f64());
         let (expected, got) = (&self.expected, observed(&self.expected, &output));
         if got == *expected {
-            return Ok(("ok", seconds));
+            return Ok(Ok(()));
         }
         let (model, query) = (self.subject(), &self.query);
-        differences.push(format!("{model}: {query}\n  expected {expected}, got {got}"));
-        Ok(("WRONG", seconds))
+        Ok(Err(format!("{model}: {query}\n  expected {expected}, got {got}")))
     }
 
     fn subject(&self) -> String {
