@@ -4,6 +4,9 @@
 mod dc;
 #[path = "cli/promela.rs"]
 mod promela;
+#[cfg(unix)]
+#[path = "cli/tutorial.rs"]
+mod tutorial;
 
 use std::fs;
 use std::path::Path;
