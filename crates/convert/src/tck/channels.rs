@@ -33,9 +33,10 @@ pub fn fix_indices(network: &mut Network) {
                 let guard = and(std::slice::from_ref(&misses));
                 process.edges.push(Edge { guard, sync: Sync::Internal, update, ..edge.clone() });
             }
-            let valid = conditional(misses, build::fault(FaultKind::NoResult, edge.span), TRUE);
+            let outside = any(place.indices.iter().map(|it| bounds.outside(&it.value, it.range)));
+            let valid = conditional(outside, build::fault(FaultKind::NoResult, edge.span), TRUE);
             for (test, channel) in build::cases(place) {
-                if valid != TRUE || bounds.decide(&test) != Some(false) {
+                if misses != FALSE || bounds.decide(&test) != Some(false) {
                     let sync =
                         if sends { Sync::Send } else { Sync::Receive }(Place::fixed(channel));
                     process.edges.push(Edge {
@@ -109,11 +110,12 @@ pub fn to_syncs(draft: &mut Draft) -> Refusable<()> {
             edge.sync = Sync::Event(own.map_or(tau, |name| named[&name]));
         }
     }
+    let processes = draft.network.processes.clone();
     for (channel, users) in users {
         let (name, kind) =
             (&draft.network.channels[channel].name, draft.network.channels[channel].kind);
         let (name, events, written) = (name.clone(), BTreeMap::new(), BTreeSet::new());
-        let mut lines = Lines { draft, name, events, written };
+        let mut lines = Lines { draft, processes: &processes, name, events, written };
         match kind {
             ChannelKind::Binary => lines.binary(&users),
             ChannelKind::Broadcast => lines.broadcast(&users)?,
@@ -128,6 +130,8 @@ pub fn to_syncs(draft: &mut Draft) -> Refusable<()> {
 /// The `sync` lines of one channel.
 struct Lines<'d> {
     draft: &'d mut Draft,
+    /// For their locations.
+    processes: &'d [Process],
     name: String,
     events: BTreeMap<&'static str, EventId>,
     written: BTreeSet<(ProcessId, EventId)>,
@@ -172,15 +176,15 @@ impl Lines<'_> {
     /// misses the broadcast. So such a process may miss it only on a line whose *leader* really
     /// moves from a committed location.
     fn broadcast(&mut self, Users { senders, receivers }: &Users) -> Refusable<()> {
-        let processes = self.draft.network.processes.clone();
+        let processes = self.processes;
         let is_committed = |process: ProcessId, edge: &Edge| {
-            processes[process].locations[edge.source].urgency.is_committed()
+            processes[process.index()].locations[edge.source].urgency.is_committed()
         };
         let mut listeners = Vec::new();
         for (&process, edges) in receivers {
             let is_guarded = edges.iter().any(|edge| !edge.guard.is_empty());
             let misses =
-                is_guarded.then(|| misses(&processes[process], edges, &self.draft.network));
+                is_guarded.then(|| misses(&processes[process.index()], edges, &self.draft.network));
             listeners.push(Listener { process, edges, misses: misses.transpose()? });
         }
         for (&sender, sends) in senders {

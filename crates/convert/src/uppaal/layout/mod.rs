@@ -16,6 +16,8 @@ const RADIUS: i32 = 18;
 const MARGIN: i32 = 6;
 /// The width of the turn that an edge within one row makes.
 const TURN: i32 = 48;
+/// With more boxes than this to lay out, edges get one only for their captions.
+const MOST_ITEMS: usize = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Point {
@@ -55,8 +57,9 @@ pub fn draw(captions: &[Size], initial: usize, edges: &[([usize; 2], Size)]) -> 
         item(2 * depth, RADIUS, RADIUS + MARGIN + caption.width, true)
     };
     let mut items: Vec<_> = captions.iter().zip(&depths).map(location).collect();
-    let chains: Vec<_> =
-        edges.iter().map(|&(ends, caption)| add_chain(&mut items, ends, caption)).collect();
+    let passed: usize = edges.iter().map(|([a, b], _)| 2 * depths[*a].abs_diff(depths[*b])).sum();
+    let longest = if passed > MOST_ITEMS { 1 } else { passed };
+    let chains: Vec<_> = edges.iter().map(|&edge| add_chain(&mut items, edge, longest)).collect();
     let mut rows = Rows::arrange(items);
     for (chain, (ends, _)) in
         chains.iter().zip(edges).filter(|(_, it)| depths[it.0[0]] != depths[it.0[1]])
@@ -115,15 +118,19 @@ fn depths(count: usize, initial: usize, edges: &[([usize; 2], Size)]) -> Vec<usi
     depths.into_iter().flatten().collect()
 }
 
-/// Adds an item for each row on the way from source to target. The first holds the caption.
-fn add_chain(items: &mut Vec<Item>, [source, target]: [usize; 2], caption: Size) -> Vec<usize> {
+/// Adds an item for each row on the way from source to target, up to `longest`. The first holds the caption.
+fn add_chain(
+    items: &mut Vec<Item>,
+    ([source, target], caption): ([usize; 2], Size),
+    longest: usize,
+) -> Vec<usize> {
     let (from, to, first) = (items[source].row, items[target].row, items.len());
     if from == to {
         let half = caption.width.max(TURN) / 2;
         items.push(item(from + 1, half, half, false));
     } else {
         let row = |step: usize| if from < to { from + step } else { from - step };
-        items.extend((1..from.abs_diff(to)).map(|step| item(row(step), 0, 0, false)));
+        items.extend((1..from.abs_diff(to)).take(longest).map(|step| item(row(step), 0, 0, false)));
         items[first].right = MARGIN + caption.width;
     }
     let chain: Vec<_> = (first..items.len()).collect();
@@ -171,4 +178,47 @@ fn route([from, to]: [Point; 2], stops: &[(i32, Band)], caption: Size) -> Route 
     let mut nails: Vec<_> = bends.map(|it| it[1]).collect();
     nails.dedup();
     Route { nails, caption: Point { x: x + MARGIN, y: (top + bottom - caption.height) / 2 } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_caption_meets_another_or_a_location_or_a_nail() {
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let size =
+                |rng: &mut fastrand::Rng| Size { width: rng.i32(1..200), height: rng.i32(1..70) };
+            let captions: Vec<_> = (0..rng.usize(1..15)).map(|_| size(&mut rng)).collect();
+            let edge = |rng: &mut fastrand::Rng| {
+                ([(); 2].map(|()| rng.usize(..captions.len())), size(rng))
+            };
+            let edges: Vec<_> = (0..rng.usize(..30)).map(|_| edge(&mut rng)).collect();
+            let Drawing { sites, routes } = draw(&captions, 0, &edges);
+
+            let around = |Point { x, y }, radius| {
+                (
+                    Point { x: x - radius, y: y - radius },
+                    Size { width: 2 * radius, height: 2 * radius },
+                )
+            };
+            let boxes: Vec<_> = (sites.iter().map(|site| around(site.centre, RADIUS)))
+                .chain(sites.iter().zip(&captions).map(|(site, &size)| (site.caption, size)))
+                .chain(routes.iter().zip(&edges).map(|(route, edge)| (route.caption, edge.1)))
+                .chain(routes.iter().flat_map(|route| &route.nails).map(|&nail| around(nail, 2)))
+                .collect();
+            let ends_before = |(a, size): (Point, Size), b: Point| {
+                a.x + size.width <= b.x || a.y + size.height <= b.y
+            };
+            for (at, &a) in boxes.iter().enumerate() {
+                for &b in &boxes[..at] {
+                    assert!(
+                        ends_before(a, b.0) || ends_before(b, a.0),
+                        "seed {seed}: {a:?}, {b:?}"
+                    );
+                }
+            }
+        }
+    }
 }
