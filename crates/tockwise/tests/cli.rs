@@ -6,6 +6,9 @@ mod convert;
 mod dc;
 #[path = "cli/promela.rs"]
 mod promela;
+#[cfg(unix)]
+#[path = "cli/tutorial.rs"]
+mod tutorial;
 
 use std::fs;
 use std::path::Path;
