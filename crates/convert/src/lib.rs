@@ -5,13 +5,17 @@
 //! and the printing of a [`query`].
 
 pub mod code;
+mod dc;
+mod dot;
 pub mod expression;
 pub mod flatten;
 pub mod names;
+mod promela;
 pub mod query;
 mod refusal;
 mod source;
 mod target;
+mod tck;
 
 use tockwise_ir::Diagnostic;
 
@@ -46,11 +50,11 @@ pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic
     let output: Refusable<Output> = match target {
         Target::UppaalXml | Target::UppaalText => Err(Refusal::new("this model", None)),
 
-        Target::Promela => Err(Refusal::new("this model", None)),
+        Target::Promela => promela::write(source),
 
-        Target::TChecker => Err(Refusal::new("this model", None)),
-        Target::DurationCalculus => Err(Refusal::new("this model", None)),
-        Target::Graphviz => Err(Refusal::new("this model", None)),
+        Target::TChecker => tck::write(source),
+        Target::DurationCalculus => dc::write(source),
+        Target::Graphviz => Ok(dot::write(source)),
     };
     let Output { model, queries, needs_query_file } = output.map_err(|it| it.diagnostic(target))?;
     let query_file = needs_query_file.then(|| query::file(source.questions, &queries));

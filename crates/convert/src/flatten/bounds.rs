@@ -187,6 +187,11 @@ impl<'n> Bounds<'n> {
         }
     }
 
+    /// How many things it knows.
+    pub fn weight(&self) -> usize {
+        self.narrowed.len() + self.facts.len()
+    }
+
     /// Forgets all that depends on slots that are `written`.
     pub fn forget(&mut self, written: &Slots) {
         let lasts = |known: &Expr| walk::reads([known]).is_disjoint(written);

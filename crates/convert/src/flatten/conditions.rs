@@ -2,7 +2,7 @@
 
 use tockwise_ir::{
     Base, ClockConstraint, ClockId, Conjunct, Expr, FaultKind, Guard, Id, Ltl, Place, Predicate,
-    Quantity, Query, Span, Test,
+    Quantity, Query, Span, Statement, Test,
 };
 
 use super::build::{self, TRUE, all, is};
@@ -12,6 +12,9 @@ use super::symbolic::Effect;
 use super::target::{Target, cast};
 use super::walk;
 use crate::{Locate, Refusable, Refusal};
+
+/// How many calls back one is looked for whose expression can be used again.
+const REMEMBERED: usize = 256;
 
 impl Inliner<'_> {
     pub fn pure(&mut self, expr: &Expr) -> Refusable<Expr> {
@@ -42,17 +45,31 @@ impl Inliner<'_> {
         if code.is_empty() {
             return Ok(value);
         }
-        let mut checked = code.clone();
-        self.discard(&value, Span::default(), &mut checked);
+        let source = (code, value);
+        if let Some((_, known)) =
+            self.purified.iter().rev().take(REMEMBERED).find(|it| it.0 == source)
+        {
+            return Ok(known.clone());
+        }
+        let value = match self.closed_form(&source.0, &source.1) {
+            Some(value) => value,
+            None => self.derive(name, source.0.clone(), source.1.clone())?,
+        };
+        self.purified.push((source, value.clone()));
+        Ok(value)
+    }
+
+    /// `value` after `code` in terms of the state before, unless that is too large.
+    fn closed_form(&self, code: &[Statement], value: &Expr) -> Option<Expr> {
+        let mut checked = code.to_vec();
+        self.discard(value, Span::default(), &mut checked);
         let mut effect = Effect::new(self.bounds());
         effect.run(&checked);
-        let Some((value, faults)) = effect.value(&value).zip(effect.faults) else {
-            return self.derive(name, code, value);
-        };
+        let (value, faults) = effect.value(value).zip(effect.faults)?;
         if self.bounds().faults(&value) == faults {
-            return Ok(value);
+            return Some(value);
         }
-        Ok(build::conditional(faults, build::fault(FaultKind::NoResult, Span::default()), value))
+        Some(build::conditional(faults, build::fault(FaultKind::NoResult, Span::default()), value))
     }
 
     /// The flat places that `place` can be, each with the test of whether it is.

@@ -32,13 +32,20 @@ impl<I: Id> Arrays<I> {
         names: impl IntoIterator<Item = (&'a str, K)>,
         places: &[&Place<I>],
     ) -> Self {
-        let owners: HashMap<_, _> = network.processes().map(|(id, it)| (it.name.as_str(), id)).collect();
+        let owners: HashMap<_, _> =
+            network.processes().map(|(id, it)| (it.name.as_str(), id)).collect();
         let (mut arrays, mut known) = (Self { all: Vec::new(), homes: Vec::new() }, HashMap::new());
         for (index, (name, kind)) in names.into_iter().enumerate() {
-            let owned = name.split_once('.').and_then(|(owner, rest)| Some((*owners.get(owner)?, rest)));
+            let owned =
+                name.split_once('.').and_then(|(owner, rest)| Some((*owners.get(owner)?, rest)));
             let (owner, name) = owned.map_or((None, name), |(owner, rest)| (Some(owner), rest));
-            let (stem, is_indexed, new) = (without_indices(name), name.contains('['), arrays.all.len());
-            let array = if is_indexed { *known.entry((owner, stem.clone(), kind)).or_insert(new) } else { new };
+            let (stem, is_indexed, new) =
+                (without_indices(name), name.contains('['), arrays.all.len());
+            let array = if is_indexed {
+                *known.entry((owner, stem.clone(), kind)).or_insert(new)
+            } else {
+                new
+            };
             if array == new {
                 arrays.all.push(Array { stem, owner, members: Vec::new(), is_indexed });
             }
@@ -60,13 +67,17 @@ impl<I: Id> Arrays<I> {
         let mut members = std::mem::take(&mut self.all[kept].members);
         for id in ids {
             let array = self.homes[id].0;
-            if !self.all[array].members.is_empty() && self.all[array].owner != self.all[kept].owner {
+            if !self.all[array].members.is_empty() && self.all[array].owner != self.all[kept].owner
+            {
                 self.all[kept].owner = None;
             }
             members.append(&mut self.all[array].members);
         }
         members.sort();
-        members.iter().enumerate().for_each(|(position, id)| self.homes[id.index()] = (kept, position));
+        members
+            .iter()
+            .enumerate()
+            .for_each(|(position, id)| self.homes[id.index()] = (kept, position));
         self.all[kept].members = members;
     }
 

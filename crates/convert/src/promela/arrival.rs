@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tockwise_ir::{
     BinaryOp, ClockConstraint, ClockId, Conjunct, EdgeRef, Expr, Guard, Place, ProcessId, Relation,
-    Test,
+    Statement, Test,
 };
 
 use super::automata::{Automata, Clause};
 use super::guards::{self, compare, is_ceiling, timed};
-use super::moves::Part;
+use super::moves::{self, Part};
 use crate::flatten::bounds::Bounds;
 use crate::flatten::build::{self, FALSE, TRUE, all, any, apply, conjunct, is, not};
+use crate::flatten::stop::Stop;
 use crate::flatten::symbolic::{Effect, Value};
 use crate::flatten::walk;
 
@@ -39,15 +40,31 @@ enum Reading {
     Set(Expr),
 }
 
-/// `effect` is that of all updates, and `touched` what they can break.
-pub fn arrival(
+/// How much of the updates is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// What the invariants depend on. That is quick, but a guard that is not empty lacks the faults.
+    Invariants,
+    Full,
+}
+
+/// `run` gives the effect of some of the updates of `parts`.
+pub fn arrival<'n>(
     automata: &Automata,
     parts: &[Part],
-    effect: &Effect,
-    touched: &BTreeSet<Clause>,
+    depth: Depth,
+    run: impl FnOnce(&[Statement]) -> Effect<'n>,
 ) -> Arrival {
+    let mut update = moves::update(automata, parts);
+    let demands = Vec::from_iter(demands(automata, parts, &automata.touched(&update)));
+    if depth == Depth::Invariants && !automata.bounds().may_stop(&update, Stop::Disable) {
+        let conjuncts = demands.iter().flat_map(|it| it.conjuncts.iter().copied());
+        let read = walk::reads(conjuncts.flat_map(walk::parts));
+        update = if demands.is_empty() { Vec::new() } else { walk::slice(&update, read) };
+    }
+    let effect = run(&update);
     let (mut ahead, mut checks) = (Some(Guard::new()), Guard::new());
-    for Demand { case, known, conjuncts } in demands(automata, parts, touched) {
+    for Demand { case, known, conjuncts } in demands {
         let mut effect = effect.clone();
         effect.bounds.assume(&case, true);
         known.iter().for_each(|it| learn(&mut effect.bounds, it));
@@ -58,7 +75,7 @@ pub fn arrival(
         for demanded in conjuncts {
             let needs = before(&effect, &known, demanded);
             if needs.as_ref().is_none_or(|needs| !needs.is_empty()) {
-                checks.push(in_case(demanded.clone()));
+                add_check(&mut checks, in_case(demanded.clone()));
             }
             ahead = ahead.zip(needs).map(|(mut ahead, needs)| {
                 ahead.extend(needs.into_iter().map(in_case));
@@ -77,12 +94,20 @@ pub fn arrival(
     Arrival { ahead, checks }
 }
 
+/// Tests what many cases have in common just once.
+fn add_check(checks: &mut Guard, check: Conjunct) {
+    match checks.last_mut().filter(|last| last.test == check.test) {
+        Some(last) => last.when = last.when.take().zip(check.when).map(|(a, b)| any([a, b])),
+        None => checks.push(check),
+    }
+}
+
 /// In the order in which invariants are read.
 fn demands<'a>(
     automata: &'a Automata,
     parts: &[Part],
     touched: &BTreeSet<Clause>,
-) -> impl Iterator<Item = Demand<'a>> {
+) -> impl Iterator<Item = Demand<'a>> + use<'a> {
     let network = &automata.network;
     let facts = |at: EdgeRef| network.edge(at).guard.iter().chain(&automata.source(at).invariant);
     let sure = parts.iter().filter_map(|it| if let Part::Sure(at) = it { Some(*at) } else { None });
@@ -90,9 +115,11 @@ fn demands<'a>(
     let mut demands = BTreeMap::<ProcessId, Vec<Demand>>::new();
     for (case, at) in parts.iter().flat_map(|part| part.cases(automata)) {
         let edge = network.edge(at);
-        let is_new = |part| edge.source != edge.target || touched.contains(&(at.process, edge.target, part));
+        let is_new =
+            |part| edge.source != edge.target || touched.contains(&(at.process, edge.target, part));
         let conjuncts = automata.target(at).invariant.iter().enumerate();
-        let conjuncts: Vec<_> = conjuncts.filter(|&(part, _)| is_new(part)).map(|it| it.1).collect();
+        let conjuncts: Vec<_> =
+            conjuncts.filter(|&(part, _)| is_new(part)).map(|it| it.1).collect();
         if !conjuncts.is_empty() {
             let known = common.iter().copied().chain(facts(at)).collect();
             demands.entry(at.process).or_default().push(Demand { case, known, conjuncts });
@@ -141,7 +168,9 @@ fn before(effect: &Effect, known: &[&Conjunct], demanded: &Conjunct) -> Option<G
         let when = || Some(all([when.clone(), case.clone()?]));
         match test {
             Test::Data(test) if bounds.decide(&test) == Some(true) => {}
-            Test::Data(test) => needs.push(conjunct(any([not(when()?), bounds.simplify_test(&test)]))),
+            Test::Data(test) => {
+                needs.push(conjunct(any([not(when()?), bounds.simplify_test(&test)])))
+            }
             Test::Clock(constraint) => {
                 let constraint = walk::map_constraint(&constraint, &mut |it| bounds.simplify(it));
                 if !is_implied(&bounds, known, &constraint) {
@@ -164,14 +193,20 @@ fn constraints(effect: &Effect, constraint: &ClockConstraint) -> Option<Vec<(Val
     for (first, reading) in readings(effect, &constraint.clock)? {
         for (second, minus) in subtracted.iter().cloned() {
             let (bound, plus) = (bound.clone(), BinaryOp::WrappingAdd);
-            let on = |clock, minus, relation, bound| Test::Clock(ClockConstraint { clock, minus, relation, bound });
+            let on = |clock, minus, relation, bound| {
+                Test::Clock(ClockConstraint { clock, minus, relation, bound })
+            };
             let test = match (reading.clone(), minus) {
                 (Reading::Unchanged(x), Reading::Unchanged(y)) => on(x, Some(y), relation, bound),
-                (Reading::Unchanged(x), Reading::Set(y)) => on(x, None, relation, apply(plus, bound, y)),
+                (Reading::Unchanged(x), Reading::Set(y)) => {
+                    on(x, None, relation, apply(plus, bound, y))
+                }
                 (Reading::Set(x), Reading::Unchanged(y)) => {
                     on(y, None, mirrored(relation), apply(BinaryOp::WrappingSubtract, x, bound))
                 }
-                (Reading::Set(x), Reading::Set(y)) => Test::Data(compare(x, relation, apply(plus, bound, y))),
+                (Reading::Set(x), Reading::Set(y)) => {
+                    Test::Data(compare(x, relation, apply(plus, bound, y)))
+                }
             };
             cases.push((first.clone().zip(second).map(|(a, b)| all([a, b])), test));
         }
@@ -180,15 +215,18 @@ fn constraints(effect: &Effect, constraint: &ClockConstraint) -> Option<Vec<(Val
 }
 
 fn readings(effect: &Effect, place: &Place<ClockId>) -> Option<Vec<(Value, Reading)>> {
-    let place = effect.substitute(|map| walk::map_place(place, &mut |it| effect.bounds.simplify(&map(it))))?;
+    let place = effect
+        .substitute(|map| walk::map_place(place, &mut |it| effect.bounds.simplify(&map(it))))?;
     if walk::reach(&place).into_iter().all(|clock| effect.clock(clock)[0] == Some(FALSE)) {
         return Some(vec![(Some(TRUE), Reading::Unchanged(place))]);
     }
     let mut readings = Vec::new();
     for (is_it, clock) in build::cases(&place) {
         let [is_set, value] = effect.clock(clock);
-        let case = |test: Value| test.map(|test| effect.bounds.simplify_test(&all([is_it.clone(), test])));
-        readings.push((case(is_set.clone().map(not)), Some(Reading::Unchanged(Place::fixed(clock)))));
+        let case =
+            |test: Value| test.map(|test| effect.bounds.simplify_test(&all([is_it.clone(), test])));
+        readings
+            .push((case(is_set.clone().map(not)), Some(Reading::Unchanged(Place::fixed(clock)))));
         readings.push((case(is_set), value.map(Reading::Set)));
     }
     let possible = readings.into_iter().filter(|(case, _)| *case != Some(FALSE));
@@ -210,14 +248,17 @@ fn is_implied(bounds: &Bounds, known: &[&Conjunct], wanted: &ClockConstraint) ->
     let implies = |relation, bound: &Expr| {
         let needed = match (relation, wanted.relation) {
             (Less, Less) | (Less | LessOrEqual | Equal, LessOrEqual) => LessOrEqual,
-            (Greater, Greater) | (Greater | GreaterOrEqual | Equal, GreaterOrEqual) => GreaterOrEqual,
+            (Greater, Greater) | (Greater | GreaterOrEqual | Equal, GreaterOrEqual) => {
+                GreaterOrEqual
+            }
             (LessOrEqual | Equal, Less) | (GreaterOrEqual | Equal, Greater) => wanted.relation,
             _ => return false,
         };
         *bound == wanted.bound && matches!(needed, LessOrEqual | GreaterOrEqual)
             || bounds.decide(&compare(bound.clone(), needed, wanted.bound.clone())) == Some(true)
     };
-    let holds = |it: &Conjunct| it.when.as_ref().is_none_or(|when| bounds.decide(when) == Some(true));
+    let holds =
+        |it: &Conjunct| it.when.as_ref().is_none_or(|when| bounds.decide(when) == Some(true));
     wanted.minus.is_none() && implies(GreaterOrEqual, &FALSE)
         || known.iter().any(|known| match &known.test {
             Test::Clock(it) if (&it.clock, &it.minus) == (&wanted.clock, &wanted.minus) => {

@@ -57,21 +57,37 @@ impl Automata {
         let at = add(Vec::from_iter(processes.iter().map(|it| {
             (format!("{}.at", it.name), it.locations.len() as i32 - 1, it.initial[0].index())
         })));
-        let choices = processes.iter().map(|it| (format!("{}.edge", it.name), it.edges.len() as i32, 0));
+        let choices =
+            processes.iter().map(|it| (format!("{}.edge", it.name), it.edges.len() as i32, 0));
         let choice = add(choices.collect());
         let clocks = || network.clocks.iter().map(|clock| &clock.name);
-        let start = add(clocks().zip(&starts).map(|(it, &most)| (format!("{it}_start"), most, 0)).collect());
+        let start = add(clocks()
+            .zip(&starts)
+            .map(|(it, &most)| (format!("{it}_start"), most, 0))
+            .collect());
         let due = add(clocks().map(|it| (format!("{it}_due"), 1, 0)).collect());
         let disabled = add(vec![("disabled".to_owned(), 1, 0)]);
-        let count = processes.iter().filter(|it| is_committed(&it.locations[it.initial[0]])).count();
+        let count =
+            processes.iter().filter(|it| is_committed(&it.locations[it.initial[0]])).count();
         let committed = (processes.iter().flat_map(|it| &it.locations).any(is_committed))
             .then(|| add(vec![("committed".to_owned(), u8::MAX.into(), count)]));
         committed.iter().for_each(|&slot| network.slots[slot].overflow = Overflow::Wrap);
         let (keepers, slot_readers, clock_readers) = Default::default();
         let shifted = starts.iter().map(|&most| most > 0).collect();
         let mut automata = Self {
-            network, own_slots, committed, disabled, instant, keepers, shifted, at, choice, start, due,
-            slot_readers, clock_readers,
+            network,
+            own_slots,
+            committed,
+            disabled,
+            instant,
+            keepers,
+            shifted,
+            at,
+            choice,
+            start,
+            due,
+            slot_readers,
+            clock_readers,
         };
         automata.locate_by_slots()?;
         automata.index_invariants();
@@ -83,13 +99,17 @@ impl Automata {
         let first = self.at;
         let mut map = |expr: &Expr| {
             walk::substitute(expr, &mut |leaf| match leaf {
-                Expr::At(process, at) => is(&Expr::slot(first.plus(process.index())), at.index() as i32),
+                Expr::At(process, at) => {
+                    is(&Expr::slot(first.plus(process.index())), at.index() as i32)
+                }
                 leaf => leaf,
             })
         };
         for process in &mut self.network.processes {
             let mut invariants = process.locations.iter().flat_map(|it| &it.invariant);
-            if let Some(it) = invariants.find(|it| walk::parts(it).into_iter().any(walk::has_location)) {
+            if let Some(it) =
+                invariants.find(|it| walk::parts(it).into_iter().any(walk::has_location))
+            {
                 return Err(Refusal::new("an invariant that asks where a process is", it.span));
             }
             for edge in &mut process.edges {
@@ -169,7 +189,9 @@ impl Automata {
 
     /// The process whose location `slot` holds.
     pub fn located_by(&self, slot: SlotId) -> Option<ProcessId> {
-        (self.at..self.choice).contains(&slot).then(|| ProcessId::new(slot.index() - self.at.index()))
+        (self.at..self.choice)
+            .contains(&slot)
+            .then(|| ProcessId::new(slot.index() - self.at.index()))
     }
 
     pub fn is_at(&self, process: ProcessId, location: LocationId) -> Expr {
@@ -206,7 +228,11 @@ impl Automata {
         let start = |clock: Option<&Place<ClockId>>| {
             clock.and_then(|clock| self.start(clock)).map_or(FALSE, Expr::Load)
         };
-        let bound = apply(BinaryOp::WrappingSubtract, constraint.bound.clone(), start(Some(&constraint.clock)));
+        let bound = apply(
+            BinaryOp::WrappingSubtract,
+            constraint.bound.clone(),
+            start(Some(&constraint.clock)),
+        );
         let bound = apply(BinaryOp::WrappingAdd, bound, start(constraint.minus.as_ref()));
         ClockConstraint { bound, ..constraint.clone() }
     }

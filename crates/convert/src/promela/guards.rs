@@ -1,7 +1,8 @@
 //! Guards: their faults, and their form as Promela's options.
 
 use tockwise_ir::{
-    BinaryOp, ChannelId, ClockConstraint, Conjunct, Expr, FaultKind, Guard, Place, Relation, Span, Test,
+    BinaryOp, ChannelId, ClockConstraint, Conjunct, Expr, FaultKind, Guard, Place, Relation, Span,
+    Test,
 };
 
 use crate::flatten::bounds::Bounds;
@@ -31,7 +32,11 @@ pub fn tests_clocks(guard: &[Conjunct]) -> bool {
 pub fn is_ceiling(conjunct: &Conjunct) -> bool {
     matches!(
         conjunct.test,
-        Test::Clock(ClockConstraint { minus: None, relation: Relation::Less | Relation::LessOrEqual, .. })
+        Test::Clock(ClockConstraint {
+            minus: None,
+            relation: Relation::Less | Relation::LessOrEqual,
+            ..
+        })
     )
 }
 
@@ -69,9 +74,9 @@ pub fn faulting(test: Expr) -> Conjunct {
 pub fn faults(bounds: &Bounds, conjunct: &Conjunct) -> Expr {
     let own = match &conjunct.test {
         Test::Data(test) => bounds.faults(test),
-        Test::Clock(it) => {
-            any(walk::clocks(it).map(|clock| bounds.misses(clock)).chain([bounds.faults(&it.bound)]))
-        }
+        Test::Clock(it) => any(walk::clocks(it)
+            .map(|clock| bounds.misses(clock))
+            .chain([bounds.faults(&it.bound)])),
     };
     match &conjunct.when {
         Some(when) if own == FALSE => bounds.faults(when),
@@ -116,7 +121,10 @@ fn split(
             (None, Test::Clock(_)) => guard.push(part.clone()),
             (Some(when), Test::Clock(_)) => {
                 let unconditional = Conjunct { when: None, ..part.clone() };
-                let cases = [vec![conjunct(when.clone()), unconditional], vec![conjunct(not(when.clone()))]];
+                let cases = [
+                    vec![conjunct(when.clone()), unconditional],
+                    vec![conjunct(not(when.clone()))],
+                ];
                 return cases.iter().try_for_each(|case| {
                     let rest = [case, &rest[position + 1..]].concat();
                     split(outer, bounds.clone(), guard.clone(), &rest, ways)
@@ -128,7 +136,9 @@ fn split(
                     test = bounds.simplify_test(&test);
                 }
                 // Promela drops an option with a false conjunct, and with it the faults before.
-                if test == FALSE || matches!(&test, Expr::And(parts) if parts.last() == Some(&FALSE)) {
+                if test == FALSE
+                    || matches!(&test, Expr::And(parts) if parts.last() == Some(&FALSE))
+                {
                     guard.push(conjunct(test));
                     let prefixes = faulty_prefixes(outer, &guard).into_iter();
                     ways.extend(prefixes.map(|guard| Way { guard, faults: true }));

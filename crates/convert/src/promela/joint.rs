@@ -7,10 +7,10 @@ use tockwise_ir::{
     ProcessId, Sync,
 };
 
-use super::arrival::{Arrival, arrival};
+use super::arrival::{Arrival, Depth, arrival};
 use super::automata::{Automata, is_committed};
 use super::guards::{self, OPTIONS, Way};
-use super::moves::{self, Doubts, Move, Part};
+use super::moves::{Doubts, Move, Part};
 use crate::flatten::build::{self, FALSE, any, conjunct, not};
 use crate::flatten::symbolic::Effect;
 use crate::flatten::walk;
@@ -30,7 +30,9 @@ impl<'a> Joiner<'a> {
         let mut receivers = HashMap::<_, Vec<_>>::new();
         for at in automata.edges() {
             if let Sync::Receive(channel) = &automata.network.edge(at).sync {
-                walk::reach(channel).into_iter().for_each(|it| receivers.entry(it).or_default().push(at));
+                walk::reach(channel)
+                    .into_iter()
+                    .for_each(|it| receivers.entry(it).or_default().push(at));
             }
         }
         Self { automata, receivers, moves: Vec::new() }
@@ -56,7 +58,11 @@ impl<'a> Joiner<'a> {
     }
 
     /// The committed rule, where any of `others` whose guard holds takes part too.
-    fn shared_permission(&self, edges: &[EdgeRef], others: &[(EdgeRef, Guard)]) -> Refusable<Guard> {
+    fn shared_permission(
+        &self,
+        edges: &[EdgeRef],
+        others: &[(EdgeRef, Guard)],
+    ) -> Refusable<Guard> {
         let own = self.permission(edges);
         let committed = others.iter().filter(|(edge, _)| is_committed(self.automata.source(*edge)));
         let mut tests = vec![guards::data(&own)];
@@ -73,12 +79,14 @@ impl<'a> Joiner<'a> {
     fn send(&mut self, lead: EdgeRef, channel: &Place<ChannelId>) -> Refusable<()> {
         let automata = self.automata;
         let heard = walk::reach(channel).into_iter().filter_map(|it| self.receivers.get(&it));
-        let heard: BTreeSet<_> = heard.flatten().filter(|it| it.process != lead.process).copied().collect();
+        let heard: BTreeSet<_> =
+            heard.flatten().filter(|it| it.process != lead.process).copied().collect();
         let mut own = automata.network.edge(lead).guard.clone();
         own.push(guards::faulting(automata.bounds().misses(channel)));
         let present = heard.iter().map(|&it| (it, vec![conjunct(automata.is_at_source(it))]));
         // A sender that faults needs no partner.
-        let alone = [self.shared_permission(&[lead], &Vec::from_iter(present))?, own.clone()].concat();
+        let alone =
+            [self.shared_permission(&[lead], &Vec::from_iter(present))?, own.clone()].concat();
         if automata.network.channels[build::base(channel)].kind == ChannelKind::Broadcast {
             let guard = if guards::may_fault(&automata.bounds(), &own) { alone } else { own };
             return self.broadcast(lead, channel, &heard, guard);
@@ -87,8 +95,10 @@ impl<'a> Joiner<'a> {
             self.add(lead, Vec::new(), [alone, vec![conjunct(FALSE)]].concat())?;
         }
         for receiver in heard {
-            let (present, permission) = (automata.is_at_source(receiver), self.permission(&[lead, receiver]));
-            let guard = [vec![conjunct(present)], permission, own.clone(), self.hears(receiver, channel)];
+            let (present, permission) =
+                (automata.is_at_source(receiver), self.permission(&[lead, receiver]));
+            let guard =
+                [vec![conjunct(present)], permission, own.clone(), self.hears(receiver, channel)];
             self.add(lead, vec![Part::Sure(lead), Part::Sure(receiver)], guard.concat())?;
         }
         Ok(())
@@ -123,7 +133,9 @@ impl<'a> Joiner<'a> {
             });
             ways.for_each(|way| options.entry(receiver.process).or_default().push(way));
         }
-        guard.extend(self.shared_permission(&[lead], &Vec::from_iter(options.values().flatten().cloned()))?);
+        guard.extend(
+            self.shared_permission(&[lead], &Vec::from_iter(options.values().flatten().cloned()))?,
+        );
         let others = options.into_iter().map(|(process, options)| Part::Open(process, options));
         self.add(lead, [Part::Sure(lead)].into_iter().chain(others).collect(), guard)
     }
@@ -136,12 +148,14 @@ impl<'a> Joiner<'a> {
     }
 
     pub fn interaction(&mut self, interaction: &Interaction) -> Refusable<()> {
-        let has_leader = interaction.participants.iter().any(|it| it.attendance == Attendance::Required);
+        let has_leader =
+            interaction.participants.iter().any(|it| it.attendance == Attendance::Required);
         let mut combinations = vec![(Vec::new(), Guard::new())];
         for participant in &interaction.participants {
             let roles = self.roles(participant, has_leader);
             if combinations.len() * roles.len() > COMBINATIONS {
-                let construct = format!("a `sync` of more than {COMBINATIONS} combinations of edges");
+                let construct =
+                    format!("a `sync` of more than {COMBINATIONS} combinations of edges");
                 return Err(Refusal::new(construct, interaction.span));
             }
             let extend = |(parts, guard): (Vec<Part>, Guard)| {
@@ -160,12 +174,16 @@ impl<'a> Joiner<'a> {
         let own = automata.network.processes[process].edges.iter().enumerate();
         let own = own.filter(|(_, edge)| edge.sync == Sync::Event(participant.event));
         let edges: Vec<_> = own.map(|(edge, _)| EdgeRef { process, edge: Id::new(edge) }).collect();
-        let mut roles: Vec<_> = edges.iter().map(|&it| (Some(Part::Sure(it)), Guard::new())).collect();
+        let mut roles: Vec<_> =
+            edges.iter().map(|&it| (Some(Part::Sure(it)), Guard::new())).collect();
         if participant.attendance == Attendance::IfPresent {
             let present = edges.iter().map(|&it| (it, automata.is_at_source(it)));
             if has_leader && edges.iter().all(|&it| automata.network.edge(it).guard.is_empty()) {
                 let options = present.map(|(edge, test)| (edge, vec![conjunct(test)])).collect();
-                return vec![((!edges.is_empty()).then_some(Part::Open(process, options)), Guard::new())];
+                return vec![(
+                    (!edges.is_empty()).then_some(Part::Open(process, options)),
+                    Guard::new(),
+                )];
             }
             roles.push((None, present.map(|(_, test)| conjunct(not(test))).collect()));
         }
@@ -189,7 +207,8 @@ impl<'a> Joiner<'a> {
         let (risky, safe): (Vec<_>, Vec<_>) = own.partition(|it| guards::may_fault(&bounds, it));
         guard.extend(safe.into_iter().flatten().cloned());
         for later in risky.iter().skip(1) {
-            let faults = guards::faulty_prefixes(&bounds, later).into_iter().map(|it| guards::data(&it));
+            let faults =
+                guards::faulty_prefixes(&bounds, later).into_iter().map(|it| guards::data(&it));
             guard.push(conjunct(any(faults.chain([guards::data(later)]))));
         }
         guard.extend(risky.into_iter().flatten().cloned());
@@ -203,10 +222,11 @@ impl<'a> Joiner<'a> {
             return Ok(());
         }
         if !self.automata.is_timed() {
-            let construct = "a move that a long update may turn out to disable, in a model without clocks,";
+            let construct =
+                "a move that a long update may turn out to disable, in a model without clocks,";
             return Err(Refusal::new(construct, self.automata.network.edge(lead).span));
         }
-        let after = self.arrival(&parts, &guard).checks;
+        let after = self.arrival(&parts, &guard, Depth::Invariants).checks;
         let (ways, before) = match guards::ways(&self.automata.bounds(), &guard) {
             Some(ways) => (ways, Guard::new()),
             None => {
@@ -229,18 +249,18 @@ impl<'a> Joiner<'a> {
         tries: &mut usize,
     ) -> Option<()> {
         *tries = tries.checked_sub(1)?;
-        let (bounds, ahead) = (self.automata.bounds(), self.arrival(parts, guard).ahead);
-        let asked = ahead.as_ref().map(|ahead| walk::reads(ahead.iter().flat_map(walk::parts)));
-        let matters = |process, options: &[(EdgeRef, Guard)]| {
-            asked.as_ref().is_none_or(|asked| asked.contains(&self.automata.choice(process)))
-                || ahead != Some(Guard::new()) && options.iter().any(|it| guards::may_fault(&bounds, &it.1))
-        };
-        let open = parts.iter().enumerate().find_map(|(position, part)| match part {
-            Part::Open(process, options) if matters(*process, options) => Some((position, options)),
-            _ => None,
-        });
-        let Some((position, options)) = open else {
-            let ways = guards::ways(&bounds, &[&guard[..], &ahead?].concat())?;
+        let mut ahead = self.arrival(parts, guard, Depth::Invariants).ahead;
+        let mut open = self.decisive(parts, ahead.as_ref());
+        if open.is_empty() && ahead.as_ref().is_some_and(|ahead| !ahead.is_empty()) {
+            ahead = self.arrival(parts, guard, Depth::Full).ahead;
+            open = self.decisive(parts, ahead.as_ref());
+        }
+        let count = open.iter().fold(1usize, |count, it| count.saturating_mul(it.1.len() + 1));
+        if count > *tries {
+            return None;
+        }
+        let Some(&(position, options)) = open.first() else {
+            let ways = guards::ways(&self.automata.bounds(), &[&guard[..], &ahead?].concat())?;
             moves.extend(ways.into_iter().map(|way| option(lead, parts, way, None)));
             return (moves.len() <= OPTIONS).then_some(());
         };
@@ -255,18 +275,33 @@ impl<'a> Joiner<'a> {
         })
     }
 
-    fn arrival(&self, parts: &[Part], guard: &Guard) -> Arrival {
-        let update = moves::update(self.automata, parts);
-        let mut effect = Effect::new(self.automata.bounds().given(&guards::data(guard), true));
-        let touched = self.automata.touched(&update);
-        let edges = moves::edges(self.automata, parts);
-        if !touched.is_empty()
-            || edges.iter().any(|&edge| !self.automata.target(edge).invariant.is_empty())
-            || effect.bounds.may_stop(&update, crate::flatten::stop::Stop::Disable)
-        {
-            effect.run(&update);
-        }
-        arrival(self.automata, parts, &effect, &touched)
+    /// The open parts on whose choice `ahead` depends, each with its position.
+    fn decisive<'p>(
+        &self,
+        parts: &'p [Part],
+        ahead: Option<&Guard>,
+    ) -> Vec<(usize, &'p [(EdgeRef, Guard)])> {
+        let asked = ahead.map(|ahead| walk::reads(ahead.iter().flat_map(walk::parts)));
+        let may_fault = |(_, guard): &(_, Guard)| guards::may_fault(&self.automata.bounds(), guard);
+        let matters = |process, options: &[_]| {
+            asked.as_ref().is_none_or(|asked| asked.contains(&self.automata.choice(process)))
+                || ahead.is_some_and(|ahead| !ahead.is_empty()) && options.iter().any(may_fault)
+        };
+        let open = parts.iter().enumerate().filter_map(|(position, part)| match part {
+            Part::Open(process, options) if matters(*process, options) => {
+                Some((position, &options[..]))
+            }
+            _ => None,
+        });
+        open.collect()
+    }
+
+    fn arrival(&self, parts: &[Part], guard: &Guard, depth: Depth) -> Arrival {
+        arrival(self.automata, parts, depth, |update| {
+            let mut effect = Effect::new(self.automata.bounds().given(&guards::data(guard), true));
+            effect.run(update);
+            effect
+        })
     }
 }
 

@@ -41,7 +41,8 @@ impl Keeper {
         let crosses = |&at: &EdgeRef| {
             let edge = automata.network.edge(at);
             let mut ends = [edge.source, edge.target].into_iter();
-            edge.source != edge.target && ends.any(|end| self.locations.contains(&(at.process, end)))
+            edge.source != edge.target
+                && ends.any(|end| self.locations.contains(&(at.process, end)))
         };
         edges.iter().any(crosses)
             || !self.inputs.is_disjoint(written)

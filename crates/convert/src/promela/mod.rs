@@ -55,6 +55,7 @@ pub(crate) fn write(source: &Source) -> Refusable<Output> {
         Ok((output, printer.usage))
     };
     // A draft shows what is used, and by whom. That settles what is declared, and where.
+    // It takes two, since a variable that tells a location is written only once it is read.
     let (_, usage) = print(&print(&Usage::default())?.1)?;
     Ok(print(&usage)?.0)
 }

@@ -78,6 +78,8 @@ pub struct Usage {
 pub struct Names {
     pub processes: Vec<String>,
     pub keepers: Vec<String>,
+    /// By keeper: the macro that says where its bound holds.
+    pub conditions: Vec<String>,
     /// Those that are declared, each with the proctype that it is declared in.
     pub variables: BTreeMap<Variable, (String, Option<ProcessId>)>,
     /// By array.
@@ -109,7 +111,8 @@ impl Names {
         });
         let all = globals.clone().map(|(_, wish, _)| wish.clone()).chain(channels);
         let mut claimed = names.global.claim_all(Vec::from_iter(all)).into_iter();
-        names.variables = globals.zip(&mut claimed).map(|(it, name)| (it.0, (name, None))).collect();
+        names.variables =
+            globals.zip(&mut claimed).map(|(it, name)| (it.0, (name, None))).collect();
         names.channels = plan.rendezvous.keys().copied().zip(claimed).collect();
         names.name_helpers(plan, usage);
         for (id, process) in automata.network.processes() {
@@ -147,6 +150,7 @@ impl Names {
         for (index, keeper) in plan.automata.keepers.iter().enumerate() {
             let name = self.global.claim(&keeper.name);
             self.calls.insert(Follower::Keeper(index), self.global.claim(&format!("to_{name}")));
+            self.conditions.push(self.global.claim(&format!("{name}_applies")));
             self.keepers.push(name);
         }
         let called: BTreeSet<_> = usage.calls.iter().map(|it| &it.0).chain(&usage.lifted).collect();
@@ -168,11 +172,16 @@ fn qualified(processes: &[String], owner: Option<ProcessId>, stem: &str) -> Stri
 }
 
 /// Each variable that is declared, with the name that it would like and the proctype that it is in.
-fn variables(plan: &Plan, usage: &Usage, processes: &[String]) -> Vec<(Variable, String, Option<ProcessId>)> {
+fn variables(
+    plan: &Plan,
+    usage: &Usage,
+    processes: &[String],
+) -> Vec<(Variable, String, Option<ProcessId>)> {
     let automata = plan.automata;
     let mut wishes = Vec::new();
     let mut add = |variable, stem: String, owner: Option<ProcessId>, is_own, is_global: bool| {
-        let Some(&is_shared) = usage.variables.get(&variable).or(bool::then_some(is_own, &false)) else {
+        let Some(&is_shared) = usage.variables.get(&variable).or(bool::then_some(is_own, &false))
+        else {
             return;
         };
         let home = owner.filter(|_| !is_shared && !is_global);
@@ -182,10 +191,12 @@ fn variables(plan: &Plan, usage: &Usage, processes: &[String]) -> Vec<(Variable,
     for (index, array) in plan.slots.all.iter().enumerate() {
         let Some(&first) = array.members.first() else { continue };
         let storage = automata.network.slots[first].storage;
-        let is_own = first.index() < automata.own_slots && matches!(storage, Storage::State | Storage::Meta);
+        let is_own =
+            first.index() < automata.own_slots && matches!(storage, Storage::State | Storage::Meta);
         let is_scratch = storage == Storage::Scratch;
         // To Spin, a hidden variable is a global of C.
-        let stem = if is_scratch { format!("{}_", identifier(&array.stem)) } else { array.stem.clone() };
+        let stem =
+            if is_scratch { format!("{}_", identifier(&array.stem)) } else { array.stem.clone() };
         add(Variable::Slots(index), stem, array.owner, is_own, is_scratch);
     }
     for (index, array) in plan.clocks.all.iter().enumerate() {

@@ -52,7 +52,8 @@ impl Timing {
     fn before(&self, statement: &str) -> String {
         let parts = [("when", &self.when), ("reset", &self.resets)].into_iter();
         let parts = parts.filter(|(_, items)| !items.is_empty());
-        parts.map(|(word, items)| format!("{word}{{{}}} ", items.join(", "))).collect::<String>() + statement
+        parts.map(|(word, items)| format!("{word}{{{}}} ", items.join(", "))).collect::<String>()
+            + statement
     }
 }
 
@@ -68,7 +69,8 @@ impl Printer<'_> {
     fn condition(&mut self, guard: &[Conjunct], only_when: bool) -> Refusable<(Vec<Code>, Timing)> {
         let (mut condition, mut timing, mut in_order) = (Vec::new(), Timing::default(), false);
         for conjunct in guard {
-            let (test, may_fault) = (self.test(conjunct)?, guards::faults(&self.bounds, conjunct) != FALSE);
+            let (test, may_fault) =
+                (self.test(conjunct)?, guards::faults(&self.bounds, conjunct) != FALSE);
             let may_come_first = timing.when.is_empty() || !may_fault && !in_order;
             if matches!(conjunct.test, Test::Data(_)) && may_come_first && !only_when {
                 condition.push(test);
@@ -86,7 +88,9 @@ impl Printer<'_> {
         let outer = self.bounds.clone();
         let (condition, timing) = self.condition(guard, false)?;
         self.bounds = outer;
-        Ok(Text::Guard(timing.before(&Code::all(condition).map_or("true".to_owned(), |it| it.text))))
+        Ok(Text::Guard(
+            timing.before(&Code::all(condition).map_or("true".to_owned(), |it| it.text)),
+        ))
     }
 
     fn resets(&mut self, update: &Update) -> Refusable<Vec<String>> {
@@ -108,13 +112,15 @@ impl Printer<'_> {
         self.bounds = self.automata.bounds();
         let mut update = self.update(&option.parts, option.doubts.is_some());
         if option.parts.is_empty() {
-            update.code = vec![tockwise_ir::Statement::Fail(FaultKind::Assertion, Default::default())];
+            update.code =
+                vec![tockwise_ir::Statement::Fail(FaultKind::Assertion, Default::default())];
         }
         let (mut condition, mut timing) = self.condition(&option.guard, false)?;
         if self.automata.network.edge(option.lead).precedence.patience > 0 {
             condition.insert(0, Code::atom("timeout"));
         }
-        let condition = if option.is_else { Some(Code::atom("else")) } else { Code::all(condition) };
+        let condition =
+            if option.is_else { Some(Code::atom("else")) } else { Code::all(condition) };
         let mut texts = Vec::new();
         for doubt in option.doubts.iter().flat_map(|doubts| &doubts.before) {
             texts.push(self.check(doubt)?);
@@ -131,7 +137,9 @@ impl Printer<'_> {
         texts.extend(self.work(&update)?);
         if let Some(doubts) = &option.doubts {
             let disabled = self.automata.disabled;
-            let is_enabled = walk::writes(&update.code).contains(&disabled).then(|| conjunct(not(Expr::slot(disabled))));
+            let is_enabled = walk::writes(&update.code)
+                .contains(&disabled)
+                .then(|| conjunct(not(Expr::slot(disabled))));
             for doubt in is_enabled.iter().chain(&doubts.after) {
                 texts.push(self.check(doubt)?);
             }
@@ -146,10 +154,15 @@ impl Printer<'_> {
         let own = Conjunct { when: None, ..doubt.clone() };
         let mut options = match (&doubt.when, &doubt.test) {
             (Some(when), Test::Clock(_)) => {
-                vec![vec![self.wait(&[conjunct(not(when.clone()))])?], vec![self.wait(&[conjunct(when.clone()), own])?]]
+                vec![
+                    vec![self.wait(&[conjunct(not(when.clone()))])?],
+                    vec![self.wait(&[conjunct(when.clone()), own])?],
+                ]
             }
             (None, Test::Clock(_)) => vec![vec![self.wait(&[own])?]],
-            (_, Test::Data(_)) => vec![vec![self.wait(&[conjunct(guards::data(std::slice::from_ref(doubt)))])?]],
+            (_, Test::Data(_)) => {
+                vec![vec![self.wait(&[conjunct(guards::data(std::slice::from_ref(doubt)))])?]]
+            }
         };
         options.push(vec![Text::guard("else"), Text::simple(self.helper(Helper::Abandon))]);
         Ok(Text::If(options))
@@ -160,7 +173,8 @@ impl Printer<'_> {
         let mut texts = Vec::new();
         for part in &option.parts {
             let Part::Open(process, edges) = part else { continue };
-            let (choice, mut options) = (self.value(&Expr::slot(self.automata.choice(*process)))?, Vec::new());
+            let (choice, mut options) =
+                (self.value(&Expr::slot(self.automata.choice(*process)))?, Vec::new());
             for ((_, guard), number) in edges.iter().zip(1..) {
                 options.push(vec![self.wait(guard)?, Text::Simple(format!("{choice} = {number}"))]);
             }
@@ -179,7 +193,8 @@ impl Printer<'_> {
         let is_gradual = option.doubts.is_some() || !update.due.is_empty();
         let takes_part = |process| option.parts.iter().any(|part| part.process() == process);
         let bounded = touched.iter().filter(|&&it| is_within(automata.clause(it))).map(|it| it.0);
-        let lifted = bounded.filter(|&it| it != option.lead.process && (is_gradual || takes_part(it)));
+        let lifted =
+            bounded.filter(|&it| it != option.lead.process && (is_gradual || takes_part(it)));
         let edges = moves::edges(automata, &option.parts);
         let keepers = (0..automata.keepers.len())
             .filter(|&it| automata.keepers[it].is_concerned(automata, &edges, &written, &touched));
@@ -191,17 +206,26 @@ impl Printer<'_> {
     }
 
     fn call(&mut self, follower: Follower, whither: &str) -> Text {
-        Text::Simple(format!("{}({}, {whither})", self.helper(Helper::Call), self.channel_to(follower)))
+        Text::Simple(format!(
+            "{}({}, {whither})",
+            self.helper(Helper::Call),
+            self.channel_to(follower)
+        ))
     }
 
     fn lifts(&mut self, lifted: &BTreeSet<ProcessId>, keepers: &[usize]) -> Vec<Text> {
         let mut texts = Vec::new();
         for &process in lifted {
             self.usage.lifted.insert(process);
-            let nowhere = self.number(process, self.automata.network.processes[process].locations.len());
+            let nowhere =
+                self.number(process, self.automata.network.processes[process].locations.len());
             texts.push(self.call(Follower::Process(process), nowhere));
         }
-        for &keeper in keepers.iter().filter(|&&it| self.automata.keepers[it].clause.is_some()).collect::<Vec<_>>() {
+        for &keeper in keepers
+            .iter()
+            .filter(|&&it| self.automata.keepers[it].clause.is_some())
+            .collect::<Vec<_>>()
+        {
             texts.push(self.call(Follower::Keeper(keeper), "false"));
         }
         texts
@@ -220,7 +244,9 @@ impl Printer<'_> {
             let (process, cases) = (part.process(), part.cases(automata));
             let edges = || cases.iter().map(|&(_, edge)| automata.network.edge(edge));
             let moves = !lifted.contains(&process) && edges().any(|it| it.source != it.target);
-            self.usage.calls.extend(edges().filter(|_| moves).map(|it| (process, it.source, it.target)));
+            self.usage
+                .calls
+                .extend(edges().filter(|_| moves).map(|it| (process, it.source, it.target)));
             match part {
                 Part::Sure(edge) => {
                     let target = self.number(process, automata.network.edge(*edge).target.index());
@@ -234,7 +260,10 @@ impl Printer<'_> {
                     let choice = self.value(&Expr::slot(automata.choice(process)))?.text;
                     let clear = Text::Simple(format!("{choice} = 0"));
                     texts.push(match moves {
-                        true => Text::If(vec![vec![Text::Guard(choice), clear, self.land(process)?], vec![Text::guard("else")]]),
+                        true => Text::If(vec![
+                            vec![Text::Guard(choice), clear, self.land(process)?],
+                            vec![Text::guard("else")],
+                        ]),
                         false => clear,
                     });
                 }
@@ -244,8 +273,7 @@ impl Printer<'_> {
             texts.push(self.land(process)?);
         }
         for &keeper in keepers {
-            let is_on = self.value(&automata.keepers[keeper].condition)?;
-            texts.push(self.call(Follower::Keeper(keeper), &format!("({is_on})")));
+            texts.push(self.call(Follower::Keeper(keeper), &self.names.conditions[keeper]));
         }
         texts.extend(successor.map(|(process, target)| {
             Text::Simple(format!("{}!{target}", self.channel_to(Follower::Process(process))))
@@ -272,17 +300,21 @@ impl Printer<'_> {
             Sync::Internal | Sync::Receive(_) => None,
         };
         let partners = parts.iter().filter(|it| matches!(it, Part::Sure(edge) if *edge != lead));
-        let partners = partners.map(|it| format!("with {}", self.names.processes[it.process().index()]));
+        let partners =
+            partners.map(|it| format!("with {}", self.names.processes[it.process().index()]));
         let words: Vec<_> = label.into_iter().chain(partners).chain(edge.note.clone()).collect();
         (!words.is_empty()).then(|| words.join(", "))
     }
 
     pub fn handover(&self, rendezvous: &Rendezvous) -> Handover {
         let [sent, received] = [&rendezvous.senders, &rendezvous.receivers].map(|edges| {
-            Vec::from_iter(edges.iter().flat_map(|&edge| self.update(&[Part::Sure(edge)], false).code))
+            Vec::from_iter(
+                edges.iter().flat_map(|&edge| self.update(&[Part::Sure(edge)], false).code),
+            )
         });
         let matters = |slot: &_| {
-            Some(*slot) != self.automata.committed && self.automata.network.slots[*slot].storage != Storage::Scratch
+            Some(*slot) != self.automata.committed
+                && self.automata.network.slots[*slot].storage != Storage::Scratch
         };
         let disturbs = |one, other| {
             let used: Slots = &walk::reads(walk::expressions(other)) | &walk::writes(other);
@@ -301,7 +333,8 @@ impl Printer<'_> {
         let sends = matches!(edge.sync, Sync::Send(_));
         self.bounds = automata.bounds();
         // Spin has no `when`, so there the message says whether both are ready.
-        let (timed, ready) = if automata.is_timed() { (guard, TRUE) } else { (&[][..], guards::data(guard)) };
+        let (timed, ready) =
+            if automata.is_timed() { (guard, TRUE) } else { (&[][..], guards::data(guard)) };
         let (_, mut timing) = self.condition(timed, true)?;
         let update = self.update(&[Part::Sure(at)], false);
         timing.resets = self.resets(&update)?;
@@ -316,7 +349,11 @@ impl Printer<'_> {
             (Handover::Twice, true) => [turn('?'), work, turn('!')].concat(),
             (Handover::Twice, false) => [turn('!'), turn('?'), work].concat(),
         };
-        Ok(Steps { comment: self.comment(at, &[]), texts: [vec![first], rest].concat(), hands_over: false })
+        Ok(Steps {
+            comment: self.comment(at, &[]),
+            texts: [vec![first], rest].concat(),
+            hands_over: false,
+        })
     }
 
     fn message(&mut self, array: usize, at: EdgeRef, ready: Expr) -> Refusable<String> {
@@ -324,24 +361,40 @@ impl Printer<'_> {
         let is_exempt = is_committed(automata.source(at));
         let (channel, mark, first, second) = match &automata.network.edge(at).sync {
             Sync::Send(channel) => {
-                let mut field = |it| Refusable::Ok(self.value(&it)?.at_least(crate::code::Level::Atom));
-                (channel, '!', field(all([ready]))?, field(if is_exempt { TRUE } else { automata.is_free() }))
+                let mut field =
+                    |it| Refusable::Ok(self.value(&it)?.at_least(crate::code::Level::Atom));
+                (
+                    channel,
+                    '!',
+                    field(all([ready]))?,
+                    field(if is_exempt { TRUE } else { automata.is_free() }),
+                )
             }
             Sync::Receive(channel) => {
-                let wanted = self.value(&build::conditional(ready.clone(), TRUE, Expr::Const(2)))?.text;
+                let wanted =
+                    self.value(&build::conditional(ready.clone(), TRUE, Expr::Const(2)))?.text;
                 let wanted = if ready == TRUE { wanted } else { format!("eval({wanted})") };
                 (channel, '?', wanted, Ok(if is_exempt { "_" } else { "1" }.to_owned()))
             }
             Sync::Internal | Sync::Event(_) => unreachable!("the edge is one of a rendezvous"),
         };
         let channel = self.element(&plan.channels, &self.names.channels[&array], channel)?;
-        let second = if plan.rendezvous[&array].tells_permission { format!(",{}", second?) } else { String::new() };
+        let second = if plan.rendezvous[&array].tells_permission {
+            format!(",{}", second?)
+        } else {
+            String::new()
+        };
         Ok(format!("{channel}{mark}{first}{second}"))
     }
 }
 
 /// Puts the guard before `texts`, in one step with the update where Promela allows.
-fn begin(texts: &mut Vec<Text>, condition: Option<Code>, mut timing: Timing, begins_with_update: bool) {
+fn begin(
+    texts: &mut Vec<Text>,
+    condition: Option<Code>,
+    mut timing: Timing,
+    begins_with_update: bool,
+) {
     let condition = condition.map(|code| code.text);
     match texts.first_mut().filter(|_| begins_with_update) {
         Some(Text::Simple(statement)) if !timing.is_empty() || condition.is_none() => {
@@ -350,10 +403,16 @@ fn begin(texts: &mut Vec<Text>, condition: Option<Code>, mut timing: Timing, beg
         }
         Some(Text::Braces(_, body)) if timing.is_empty() => {
             let is_needed = condition.is_some() || !matches!(body[0], Text::Simple(_));
-            body.splice(0..0, is_needed.then(|| Text::Guard(condition.unwrap_or("true".to_owned()))));
+            body.splice(
+                0..0,
+                is_needed.then(|| Text::Guard(condition.unwrap_or("true".to_owned()))),
+            );
         }
         Some(first @ Text::Simple(_)) => {
-            *first = Text::Braces("d_step", vec![Text::Guard(condition.unwrap_or_default()), first.clone()]);
+            *first = Text::Braces(
+                "d_step",
+                vec![Text::Guard(condition.unwrap_or_default()), first.clone()],
+            );
         }
         _ => texts.insert(0, Text::Guard(timing.before(condition.as_deref().unwrap_or("true")))),
     }

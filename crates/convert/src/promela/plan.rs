@@ -73,9 +73,12 @@ impl<'a> Plan<'a> {
     fn find_rendezvous(&mut self) {
         let mut users = BTreeMap::<usize, Vec<EdgeRef>>::new();
         for edge in self.automata.edges() {
-            self.channel_of(edge).into_iter().for_each(|it| users.entry(it).or_default().push(edge));
+            self.channel_of(edge)
+                .into_iter()
+                .for_each(|it| users.entry(it).or_default().push(edge));
         }
-        let plain = |(array, edges): (_, Vec<_>)| Some((array, Rendezvous::new(self.automata, &edges)?));
+        let plain =
+            |(array, edges): (_, Vec<_>)| Some((array, Rendezvous::new(self.automata, &edges)?));
         self.rendezvous = users.into_iter().filter_map(plain).collect();
     }
 
@@ -101,7 +104,8 @@ impl<'a> Plan<'a> {
         let mut holders = 0;
         for part in &option.parts {
             for (_, edge) in part.cases(automata) {
-                holders += usize::from(is_hidden(automata.target(edge))) << u8::from(matches!(part, Part::Open(..)));
+                holders += usize::from(is_hidden(automata.target(edge)))
+                    << u8::from(matches!(part, Part::Open(..)));
                 if holders > 1 || edge != option.lead && is_hidden(automata.source(edge)) {
                     let span = automata.network.edge(edge).span;
                     return Err(Refusal::new("two processes that are both in control", span));
@@ -122,10 +126,15 @@ impl<'a> Plan<'a> {
             return Err(Refusal::new("`timeout` together with so involved a move", span));
         }
         let receives = |&edge: &EdgeRef| matches!(network.edge(edge).sync, Sync::Receive(_));
-        let listening: BTreeSet<_> =
-            automata.edges().filter(receives).map(|it| (it.process, network.edge(it).source)).collect();
+        let listening: BTreeSet<_> = automata
+            .edges()
+            .filter(receives)
+            .map(|it| (it.process, network.edge(it).source))
+            .collect();
         let mut all = self.moves.iter_mut();
-        all.try_for_each(|(at, options)| precedence::rank(automata, options, listening.contains(at)))
+        all.try_for_each(|(at, options)| {
+            precedence::rank(automata, options, listening.contains(at))
+        })
     }
 }
 
@@ -170,11 +179,16 @@ impl<'a> Places<'a> {
         match predicate {
             Predicate::Data(expr) => self.expr(expr),
             Predicate::Clock(it) => {
-                walk::clocks(it).flat_map(walk::indices).chain([&it.bound]).for_each(|it| self.expr(it));
+                walk::clocks(it)
+                    .flat_map(walk::indices)
+                    .chain([&it.bound])
+                    .for_each(|it| self.expr(it));
             }
             Predicate::Deadlock => {}
             Predicate::Not(inner) => self.predicate(inner),
-            Predicate::And(parts) | Predicate::Or(parts) => parts.iter().for_each(|it| self.predicate(it)),
+            Predicate::And(parts) | Predicate::Or(parts) => {
+                parts.iter().for_each(|it| self.predicate(it))
+            }
         }
     }
 }

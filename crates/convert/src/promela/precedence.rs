@@ -19,7 +19,8 @@ pub fn rank(automata: &Automata, options: &mut Vec<Move>, listens: bool) -> Refu
     let edges: Vec<_> = unranked.iter().map(edges).collect();
     for (option, own) in unranked.iter().zip(&edges) {
         let is_rival = |(other, theirs): &(&Move, &Vec<EdgeRef>)| {
-            precedence(other).patience == precedence(option).patience && outranks(automata, theirs, own)
+            precedence(other).patience == precedence(option).patience
+                && outranks(automata, theirs, own)
         };
         let rivals: Vec<_> = unranked.iter().zip(&edges).filter(is_rival).map(|it| it.0).collect();
         let span = automata.network.edge(option.lead).span;
@@ -31,10 +32,17 @@ pub fn rank(automata: &Automata, options: &mut Vec<Move>, listens: bool) -> Refu
         }
         let mut option = option.clone();
         let is_last = !rivals.is_empty() && rivals.len() + 1 == unranked.len();
-        if is_last && option.guard.is_empty() && precedence(&option).patience == 0 && (automata.is_timed() || !listens) {
+        if is_last
+            && option.guard.is_empty()
+            && precedence(&option).patience == 0
+            && (automata.is_timed() || !listens)
+        {
             option.is_else = true;
         } else if rivals.iter().any(|rival| guards::tests_clocks(&rival.guard)) {
-            return Err(Refusal::new("giving way to a clock constraint, other than by a plain `else`,", span));
+            return Err(Refusal::new(
+                "giving way to a clock constraint, other than by a plain `else`,",
+                span,
+            ));
         } else {
             let none = rivals.iter().map(|rival| conjunct(not(guards::data(&rival.guard))));
             option.guard.splice(0..0, none);

@@ -46,9 +46,21 @@ pub struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     pub fn new(plan: &'a Plan, names: &'a Names, known: &'a Usage, has_assertions: bool) -> Self {
-        let (automata, context, (usage, handovers)) = (plan.automata, Context::Outside, Default::default());
+        let (automata, context, (usage, handovers)) =
+            (plan.automata, Context::Outside, Default::default());
         let bounds = automata.bounds();
-        Self { plan, automata, names, known, usage, context, bounds, handovers, has_assertions, is_checked: false }
+        Self {
+            plan,
+            automata,
+            names,
+            known,
+            usage,
+            context,
+            bounds,
+            handovers,
+            has_assertions,
+            is_checked: false,
+        }
     }
 
     pub fn helper(&mut self, helper: Helper) -> &'a str {
@@ -97,14 +109,27 @@ impl<'a> Printer<'a> {
         }
         if self.context == Context::Query {
             let fault = build::fault(FaultKind::NoResult, Default::default());
-            return self.value(&build::conditional(self.bounds.outside(value, range), fault, value.clone()));
+            return self.value(&build::conditional(
+                self.bounds.outside(value, range),
+                fault,
+                value.clone(),
+            ));
         }
         let [low, high] = [range.low, range.high].map(Code::number);
-        Ok(Code::atom(format!("{}({}, {low}, {high})", self.helper(Helper::Ranged), self.value(value)?)))
+        Ok(Code::atom(format!(
+            "{}({}, {low}, {high})",
+            self.helper(Helper::Ranged),
+            self.value(value)?
+        )))
     }
 
     /// `name`, with the index that makes it `place`.
-    pub fn element<I: Id>(&mut self, arrays: &Arrays<I>, name: &str, place: &Place<I>) -> Refusable<Code> {
+    pub fn element<I: Id>(
+        &mut self,
+        arrays: &Arrays<I>,
+        name: &str,
+        place: &Place<I>,
+    ) -> Refusable<Code> {
         let (array, start) = arrays.home(build::base(place));
         let array = &arrays.all[array];
         if !array.is_indexed {
@@ -120,7 +145,11 @@ impl<'a> Printer<'a> {
                 false => self.ranged(&index.value, index.range)?,
             };
             let factor = Code::number(stride as i32);
-            terms.push(if stride == 1 { term } else { Code::infix(factor, "*", Level::Product, term) });
+            terms.push(if stride == 1 {
+                term
+            } else {
+                Code::infix(factor, "*", Level::Product, term)
+            });
             constant -= i64::from(index.range.low) * stride as i64;
         }
         let amount = Code::number(i32::try_from(constant.abs()).map_err(|_| uneven())?);
@@ -132,7 +161,12 @@ impl<'a> Printer<'a> {
         Ok(Code::atom(format!("{name}[{index}]")))
     }
 
-    fn variable<I: Id>(&mut self, arrays: &Arrays<I>, kind: fn(usize) -> Variable, place: &Place<I>) -> Refusable<Code> {
+    fn variable<I: Id>(
+        &mut self,
+        arrays: &Arrays<I>,
+        kind: fn(usize) -> Variable,
+        place: &Place<I>,
+    ) -> Refusable<Code> {
         let array = arrays.home(build::base(place)).0;
         let is_private = match self.context {
             Context::Process(process) => arrays.all[array].owner == Some(process),
@@ -189,7 +223,10 @@ impl Dialect for Printer<'_> {
 
     fn at(&mut self, process: ProcessId, location: LocationId) -> Refusable<Code> {
         let (name, label) = (&self.names.processes[process.index()], self.label(process, location));
-        Ok(Code::atom(format!("{name}{}{label}", if self.context == Context::Query { '.' } else { '@' })))
+        Ok(Code::atom(format!(
+            "{name}{}{label}",
+            if self.context == Context::Query { '.' } else { '@' }
+        )))
     }
 
     fn value(&mut self, expr: &Expr) -> Refusable<Code> {
@@ -203,16 +240,28 @@ impl Dialect for Printer<'_> {
                 expression::infix(*op, self.slot(place)?, location)
             }
             Expr::Binary(BinaryOp::WrappingAdd, parts, _) => self.wrapping(BinaryOp::Add, parts),
-            Expr::Binary(BinaryOp::WrappingSubtract, parts, _) => self.wrapping(BinaryOp::Subtract, parts),
-            Expr::Binary(BinaryOp::WrappingMultiply, parts, _) => self.wrapping(BinaryOp::Multiply, parts),
+            Expr::Binary(BinaryOp::WrappingSubtract, parts, _) => {
+                self.wrapping(BinaryOp::Subtract, parts)
+            }
+            Expr::Binary(BinaryOp::WrappingMultiply, parts, _) => {
+                self.wrapping(BinaryOp::Multiply, parts)
+            }
             Expr::Binary(op @ (BinaryOp::Min | BinaryOp::Max), parts, _) if is_promela => {
                 let [left, right] = (**parts).clone();
                 let better = if *op == BinaryOp::Min { BinaryOp::Less } else { BinaryOp::Greater };
-                self.value(&build::conditional(build::apply(better, left.clone(), right.clone()), left, right))
+                self.value(&build::conditional(
+                    build::apply(better, left.clone(), right.clone()),
+                    left,
+                    right,
+                ))
             }
             Expr::Unary(UnaryOp::Abs, operand, span) if is_promela => {
                 let negated = Expr::unary(UnaryOp::Negate, (**operand).clone(), *span);
-                self.value(&build::conditional(with(operand, BinaryOp::Less, 0), negated, (**operand).clone()))
+                self.value(&build::conditional(
+                    with(operand, BinaryOp::Less, 0),
+                    negated,
+                    (**operand).clone(),
+                ))
             }
             _ => self.checked(expr),
         }

@@ -11,7 +11,8 @@ use crate::{Question, Refusable, Refusal, query};
 const LONGEST: usize = 800;
 
 /// Words that are operators in a formula.
-const OPERATORS: &str = "U V W X R always eventually until stronguntil weakuntil release implies equivalent next";
+const OPERATORS: &str =
+    "U V W X R always eventually until stronguntil weakuntil release implies equivalent next";
 
 impl Printer<'_> {
     pub fn query(&mut self, query: &Query) -> Refusable<String> {
@@ -24,7 +25,8 @@ impl Printer<'_> {
     }
 
     fn refuse_changed(&self, query: &Query) -> Refusable<()> {
-        let (network, refuse) = (&self.automata.network, |construct: &str| Err(Refusal::new(construct, None)));
+        let (network, refuse) =
+            (&self.automata.network, |construct: &str| Err(Refusal::new(construct, None)));
         let (conventions, is_timed) = (network.conventions, self.automata.is_timed());
         let path = match query {
             Query::PotentiallyAlways(_) => Some("`E[]`"),
@@ -45,7 +47,8 @@ impl Printer<'_> {
         if let Some(doubtful) = self.plan.doubtful() {
             let name = path.or(asks_for_deadlock(query).then_some("`deadlock`"));
             if let Some(name) = name.or((*query == Query::Assertions).then_some("`assertions`")) {
-                let construct = format!("{name}, where only trying this move tells whether it exists,");
+                let construct =
+                    format!("{name}, where only trying this move tells whether it exists,");
                 return Err(Refusal::new(construct, network.edge(doubtful.lead).span));
             }
         }
@@ -67,8 +70,12 @@ impl Printer<'_> {
     ) -> Vec<String> {
         (self.context, self.bounds) = (Context::Outside, self.automata.bounds());
         let (mut namer, mut blocks) = (self.names.global.clone(), Vec::new());
-        for (((question, query), written), number) in questions.iter().zip(queries).zip(written).zip(1..) {
-            let (Ok(query), Ok(_), false) = (query, written, self.automata.is_timed()) else { continue };
+        for (((question, query), written), number) in
+            questions.iter().zip(queries).zip(written).zip(1..)
+        {
+            let (Ok(query), Ok(_), false) = (query, written, self.automata.is_timed()) else {
+                continue;
+            };
             let name = namer.claim(&format!("query_{number}"));
             if let Some((remark, block)) = self.property(query, &name) {
                 blocks.push(format!("/* {}{remark} */\n{block}\n", comment_text(question.text)));
@@ -81,10 +88,13 @@ impl Printer<'_> {
         let (remark, always) = match query {
             _ if asks_for_deadlock(query) => return None,
             Query::Invariant(p) => ("", query::predicate(self, p).ok()?),
-            Query::Reachable(p) => (" holds if this is violated.", Code::prefix("!", query::predicate(self, p).ok()?)),
+            Query::Reachable(p) => {
+                (" holds if this is violated.", Code::prefix("!", query::predicate(self, p).ok()?))
+            }
             Query::Ltl(formula, _) if !has_next(formula) => {
                 let text = query::ltl(self, formula).ok()?.text;
-                return (text.len() <= LONGEST && !text.contains(" : ")).then(|| ("", format!("ltl {name} {{ {text} }}")));
+                return (text.len() <= LONGEST && !text.contains(" : "))
+                    .then(|| ("", format!("ltl {name} {{ {text} }}")));
             }
             _ => return None,
         };
@@ -92,7 +102,9 @@ impl Printer<'_> {
         let mut words = always.split(|it: char| !it.is_alphanumeric() && it != '_');
         let is_operator = |word| OPERATORS.split(' ').any(|operator| operator == word);
         // Spin reads formulas with a parser of its own, which knows less than that of Promela.
-        let is_simple = always.len() <= LONGEST && !always.contains([':', ',', '-', '^', '/', '%']) && !words.any(is_operator);
+        let is_simple = always.len() <= LONGEST
+            && !always.contains([':', ',', '-', '^', '/', '%'])
+            && !words.any(is_operator);
         Some(match is_simple {
             true => (remark, format!("ltl {name} {{ [] {always} }}")),
             false => (remark, format!("never {name} {{ do :: assert({always}) od }}")),

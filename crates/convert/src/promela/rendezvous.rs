@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use tockwise_ir::{ChannelKind, EdgeRef, Guard, ProcessId, Statement, Storage, Sync};
 
-use super::arrival::arrival;
+use super::arrival::{Depth, arrival};
 use super::automata::{Automata, is_committed, is_hidden};
 use super::guards;
 use super::moves::Part;
@@ -42,7 +42,8 @@ impl Rendezvous {
         }
         let sends = |&edge: &EdgeRef| matches!(automata.network.edge(edge).sync, Sync::Send(_));
         let (senders, receivers): (Vec<_>, Vec<_>) = edges.iter().copied().partition(sends);
-        let any_committed = |side: &[EdgeRef]| side.iter().any(|&it| is_committed(automata.source(it)));
+        let any_committed =
+            |side: &[EdgeRef]| side.iter().any(|&it| is_committed(automata.source(it)));
         let permission = match (any_committed(&senders), any_committed(&receivers)) {
             (_, false) => Permission::Sender,
             (false, true) => Permission::Receiver,
@@ -55,7 +56,12 @@ impl Rendezvous {
                 .or_insert_with(|| outline(automata, others, edge.process));
             guards.insert(*edge, side(automata, *edge, partner, permission)?);
         }
-        Some(Self { senders, receivers, guards, tells_permission: permission == Permission::Message })
+        Some(Self {
+            senders,
+            receivers,
+            guards,
+            tells_permission: permission == Permission::Message,
+        })
     }
 }
 
@@ -67,8 +73,10 @@ fn is_self_contained(automata: &Automata, at: EdgeRef) -> bool {
         automata.located_by(*slot).is_some()
             || network.slots[*slot].storage == Storage::Scratch && !written.contains(slot)
     };
-    let mut siblings = network.processes[at.process].edges.iter().filter(|it| it.source == edge.source);
-    let resets_by_index = walk::clock_writes(&edge.update).any(|set| set.clock.as_fixed().is_none());
+    let mut siblings =
+        network.processes[at.process].edges.iter().filter(|it| it.source == edge.source);
+    let resets_by_index =
+        walk::clock_writes(&edge.update).any(|set| set.clock.as_fixed().is_none());
     network.channels[build::base(channel)].kind == ChannelKind::Binary
         && !is_hidden(automata.source(at))
         && !is_hidden(automata.target(at))
@@ -84,49 +92,59 @@ fn is_self_contained(automata: &Automata, at: EdgeRef) -> bool {
 /// What a partner of `process` may do, which takes one of `edges`.
 fn outline(automata: &Automata, edges: &[EdgeRef], process: ProcessId) -> Outline {
     let (bounds, mut outline) = (automata.bounds(), Outline::default());
-    for edge in edges.iter().filter(|it| it.process != process).map(|&it| automata.network.edge(it)) {
+    for edge in edges.iter().filter(|it| it.process != process).map(|&it| automata.network.edge(it))
+    {
         outline.include(&bounds, &edge.update);
         if let Sync::Receive(channel) = &edge.sync {
-            outline.faults |= guards::may_fault(&bounds, &edge.guard) || bounds.misses(channel) != FALSE;
+            outline.faults |=
+                guards::may_fault(&bounds, &edge.guard) || bounds.misses(channel) != FALSE;
         }
     }
     outline
 }
 
-fn side(automata: &Automata, at: EdgeRef, partner: &Outline, permission: Permission) -> Option<Vec<Guard>> {
+fn side(
+    automata: &Automata,
+    at: EdgeRef,
+    partner: &Outline,
+    permission: Permission,
+) -> Option<Vec<Guard>> {
     let (edge, bounds) = (automata.network.edge(at), automata.bounds());
     let (Sync::Send(channel) | Sync::Receive(channel)) = &edge.sync else { return None };
     let sends = matches!(edge.sync, Sync::Send(_));
-    let ahead = foresee(automata, at, &edge.update, partner, sends)?;
+    let ahead = foresee(automata, at, partner, sends)?;
     let own_duty = if sends { Permission::Sender } else { Permission::Receiver };
     let is_exempt = is_committed(automata.source(at));
     let is_free = if permission == own_duty && !is_exempt { automata.is_free() } else { TRUE };
     let guard = [&[conjunct(is_free)], &edge.guard[..], &ahead].concat();
     let ways = guards::ways(&bounds, &guard)?;
     // A fault must not show where the rest of the move would have kept it from being met.
-    let (guard_faults, index_faults) = (guards::may_fault(&bounds, &guard), bounds.misses(channel) != FALSE);
+    let (guard_faults, index_faults) =
+        (guards::may_fault(&bounds, &guard), bounds.misses(channel) != FALSE);
     let is_ruled = permission == Permission::Sender || is_exempt || permission == own_duty;
     let is_plain = sends && ways.iter().all(|way| way.guard.is_empty());
     let faults_rightly = is_ruled
         && (automata.is_timed() || !guard_faults)
         && (!index_faults || ahead.is_empty() && (automata.is_timed() || is_plain))
         && !(sends && guards::may_fault(&bounds, &ahead));
-    let is_exact = (faults_rightly || !guard_faults && !index_faults) && !ways.iter().any(|way| way.faults);
+    let is_exact =
+        (faults_rightly || !guard_faults && !index_faults) && !ways.iter().any(|way| way.faults);
     is_exact.then(|| ways.into_iter().map(|way| way.guard).collect())
 }
 
-fn foresee(automata: &Automata, at: EdgeRef, update: &[Statement], partner: &Outline, sends: bool) -> Option<Guard> {
-    if automata.target(at).invariant.is_empty() {
-        return Some(Guard::new());
-    }
+fn foresee(automata: &Automata, at: EdgeRef, partner: &Outline, sends: bool) -> Option<Guard> {
     let guard = guards::data(&automata.network.edge(at).guard);
-    let mut effect = Effect::new(automata.bounds().given(&guard, true));
-    if sends {
-        effect.run(update);
-        effect.blur(partner);
-    } else {
-        effect.blur(partner);
-        effect.run(update);
-    }
-    arrival(automata, &[Part::Sure(at)], &effect, &automata.touched(update)).ahead
+    let run = |update: &[Statement]| {
+        let mut effect = Effect::new(automata.bounds().given(&guard, true));
+        if sends {
+            effect.run(update);
+            effect.blur(partner);
+        } else {
+            effect.blur(partner);
+            effect.run(update);
+        }
+        effect
+    };
+    let ahead = |depth| arrival(automata, &[Part::Sure(at)], depth, run).ahead;
+    ahead(Depth::Invariants).filter(Guard::is_empty).or_else(|| ahead(Depth::Full))
 }

@@ -33,9 +33,13 @@ impl Printer<'_> {
         let automata = self.automata;
         let mut all = moves::for_each(automata, parts, |part, edge| match part {
             Part::Sure(_) => automata.network.edge(edge).update.clone(),
-            Part::Open(..) => [automata.network.edge(edge).update.clone(), self.bookkeeping(edge)].concat(),
+            Part::Open(..) => {
+                [automata.network.edge(edge).update.clone(), self.bookkeeping(edge)].concat()
+            }
         });
-        let sure = parts.iter().filter_map(|it| if let Part::Sure(edge) = it { Some(*edge) } else { None });
+        let sure = parts
+            .iter()
+            .filter_map(|it| if let Part::Sure(edge) = it { Some(*edge) } else { None });
         all.extend(sure.flat_map(|edge| self.bookkeeping(edge)));
         if is_doubtful {
             all = automata.bounds().flagged(&all, Stop::Disable, automata.disabled);
@@ -49,13 +53,19 @@ impl Printer<'_> {
             written.extend(walk::writes(&list));
             let code = walk::map_simple(&list, &mut |statement| match statement {
                 Statement::SetClock(set) => {
-                    let start = automata.start(&set.clock).map(|it| store(it, set.value.clone(), set.span));
+                    let start =
+                        automata.start(&set.clock).map(|it| store(it, set.value.clone(), set.span));
                     if is_early {
-                        update.resets.extend((!update.resets.contains(&set.clock)).then(|| set.clock.clone()));
+                        update.resets.extend(
+                            (!update.resets.contains(&set.clock)).then(|| set.clock.clone()),
+                        );
                         return Vec::from_iter(start);
                     }
                     update.due.extend(walk::reach(&set.clock));
-                    start.into_iter().chain([store(automata.due(&set.clock), TRUE, set.span)]).collect()
+                    start
+                        .into_iter()
+                        .chain([store(automata.due(&set.clock), TRUE, set.span)])
+                        .collect()
                 }
                 Statement::Require(_) => Vec::new(),
                 other => vec![other.clone()],
@@ -69,13 +79,17 @@ impl Printer<'_> {
     fn bookkeeping(&self, at: EdgeRef) -> Vec<Statement> {
         let (automata, edge) = (self.automata, self.automata.network.edge(at));
         let moves = self.known.tracked.contains(&at.process) && edge.source != edge.target;
-        let location = moves.then(|| set(automata.at(at.process), Expr::Const(edge.target.index() as i32)));
+        let location =
+            moves.then(|| set(automata.at(at.process), Expr::Const(edge.target.index() as i32)));
         let op = match (is_committed(automata.source(at)), is_committed(automata.target(at))) {
             (false, true) => Some(BinaryOp::Add),
             (true, false) => Some(BinaryOp::Subtract),
             _ => None,
         };
-        let count = automata.committed.zip(op).map(|(count, op)| set(count, with(&Expr::slot(count), op, 1)));
+        let count = automata
+            .committed
+            .zip(op)
+            .map(|(count, op)| set(count, with(&Expr::slot(count), op, 1)));
         location.into_iter().chain(count).collect()
     }
 
@@ -96,15 +110,23 @@ impl Printer<'_> {
             match statement {
                 Statement::Eval(Expr::Assign(store)) => texts.push(self.store(store)?),
                 Statement::If(test, then, otherwise) => {
-                    texts.push(Text::If(vec![self.way(test, true, then)?, self.way(test, false, otherwise)?]));
+                    texts.push(Text::If(vec![
+                        self.way(test, true, then)?,
+                        self.way(test, false, otherwise)?,
+                    ]));
                 }
                 Statement::Loop { condition, body, .. } => {
                     self.bounds.forget(&written);
                     let exit = vec![Text::guard("else"), Text::simple("break")];
                     // Spin takes a `break` to the end of a `d_step` for a jump out of it.
-                    texts.extend([Text::Do(vec![self.way(condition, true, body)?, exit]), Text::simple("skip")]);
+                    texts.extend([
+                        Text::Do(vec![self.way(condition, true, body)?, exit]),
+                        Text::simple("skip"),
+                    ]);
                 }
-                Statement::Expect(test, _) => texts.push(Text::Simple(format!("assert({})", self.truth(test)?))),
+                Statement::Expect(test, _) => {
+                    texts.push(Text::Simple(format!("assert({})", self.truth(test)?)))
+                }
                 Statement::Fail(kind, _) => {
                     texts.push(Text::Comment(kind.describe(&self.automata.network)));
                     texts.push(Text::Simple(format!("_ = {}", self.fault(*kind))));
@@ -153,7 +175,8 @@ impl Printer<'_> {
             let within = |it: &SlotId| self.automata.bounds().fits(&Expr::slot(*it), range);
             array.members.iter().all(within)
         };
-        let (byte, short) = (Interval::new(0, 255), Interval::new(i16::MIN.into(), i16::MAX.into()));
+        let (byte, short) =
+            (Interval::new(0, 255), Interval::new(i16::MIN.into(), i16::MAX.into()));
         match slots[array.members[0]].storage {
             Storage::State | Storage::Meta if fits(Interval::BOOL) => {
                 ("bool", if array.is_indexed { byte } else { Interval::BOOL })
