@@ -16,6 +16,7 @@ mod refusal;
 mod source;
 mod target;
 mod tck;
+mod uppaal;
 
 use tockwise_ir::Diagnostic;
 
@@ -48,7 +49,8 @@ pub struct Output {
 /// Writes `source` in the language of `target`. A query that cannot be carried over fails alone.
 pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic> {
     let output: Refusable<Output> = match target {
-        Target::UppaalXml | Target::UppaalText => Err(Refusal::new("this model", None)),
+        Target::UppaalXml => uppaal::write_xml(source),
+        Target::UppaalText => uppaal::write_text(source),
 
         Target::Promela => promela::write(source),
 
