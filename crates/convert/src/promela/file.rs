@@ -73,11 +73,11 @@ impl Printer<'_> {
                     let slots = &self.automata.network.slots;
                     let is_scratch =
                         array.members.iter().all(|&it| slots[it].storage == Storage::Scratch);
-                    let (hidden, initial) = if is_scratch {
-                        ("hidden ", String::new())
-                    } else {
-                        ("", self.initialiser(index))
-                    };
+                    // Tockwise keeps a hidden variable in the state where it must, but Spin does not.
+                    let is_meta = slots[array.members[0]].storage == Storage::Meta;
+                    let is_hidden = is_scratch || is_meta && home.is_none() && self.automata.is_timed();
+                    let hidden = if is_hidden { "hidden " } else { "" };
+                    let initial = if is_scratch { String::new() } else { self.initialiser(index) };
                     let size = size(array.is_indexed, array.members.len());
                     format!("{hidden}{} {name}{size}{initial}", self.type_of(index).0)
                 }

@@ -153,6 +153,42 @@ fn split(
     (ways.len() <= OPTIONS).then_some(())
 }
 
+/// Guards that together hold just where none of `guards` does, unless that takes too many.
+pub fn neither<'g>(bounds: &Bounds, guards: impl IntoIterator<Item = &'g Guard>) -> Option<Vec<Guard>> {
+    guards.into_iter().try_fold(vec![Guard::new()], |so_far, guard| {
+        let breaches = breaches(guard);
+        let each = so_far.iter().flat_map(|it| breaches.iter().map(move |more| [&it[..], more].concat()));
+        let possible = Vec::from_iter(each.filter(|it| ways(bounds, it).is_none_or(|it| !it.is_empty())));
+        (possible.len() <= OPTIONS).then_some(possible)
+    })
+}
+
+/// Each way for `guard`, in which nothing is conditional, to be false.
+fn breaches(guard: &Guard) -> Vec<Guard> {
+    use Relation::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual};
+    let mut breaches = Vec::new();
+    let mut done = 0;
+    for run in guard.chunk_by(|a, b| matches!((&a.test, &b.test), (Test::Data(_), Test::Data(_)))) {
+        let opposites = match &run[0].test {
+            Test::Data(_) => vec![conjunct(not(data(run)))],
+            Test::Clock(constraint) => {
+                let relations: &[_] = match constraint.relation {
+                    Less => &[GreaterOrEqual],
+                    LessOrEqual => &[Greater],
+                    Equal => &[Less, Greater],
+                    GreaterOrEqual => &[Less],
+                    Greater => &[LessOrEqual],
+                };
+                let with = |&relation| timed(None, ClockConstraint { relation, ..constraint.clone() });
+                relations.iter().map(with).collect()
+            }
+        };
+        breaches.extend(opposites.into_iter().map(|it| [&guard[..done], &[it]].concat()));
+        done += run.len();
+    }
+    breaches
+}
+
 /// The test that two places with valid indices name one channel.
 pub fn same_channel(a: &Place<ChannelId>, b: &Place<ChannelId>) -> Expr {
     let names = |place, wanted| {

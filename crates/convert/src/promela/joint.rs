@@ -57,23 +57,11 @@ impl<'a> Joiner<'a> {
         Vec::from_iter((!is_exempt).then(|| conjunct(self.automata.is_free())))
     }
 
-    /// The committed rule, where any of `others` whose guard holds takes part too.
-    fn shared_permission(
-        &self,
-        edges: &[EdgeRef],
-        others: &[(EdgeRef, Guard)],
-    ) -> Refusable<Guard> {
-        let own = self.permission(edges);
+    /// The committed rule, where any of `others` whose guard on data holds takes part too.
+    fn shared_permission(&self, edges: &[EdgeRef], others: &[(EdgeRef, Guard)]) -> Guard {
         let committed = others.iter().filter(|(edge, _)| is_committed(self.automata.source(*edge)));
-        let mut tests = vec![guards::data(&own)];
-        for (edge, guard) in committed.filter(|_| !own.is_empty()) {
-            if guards::tests_clocks(guard) {
-                let construct = "a clock guard on a broadcast receiver in a committed location";
-                return Err(Refusal::new(construct, self.automata.network.edge(*edge).span));
-            }
-            tests.push(guards::data(guard));
-        }
-        Ok(vec![conjunct(any(tests))])
+        let tests = committed.map(|(_, guard)| guards::data(guard));
+        vec![conjunct(any([guards::data(&self.permission(edges))].into_iter().chain(tests)))]
     }
 
     fn send(&mut self, lead: EdgeRef, channel: &Place<ChannelId>) -> Refusable<()> {
@@ -86,7 +74,7 @@ impl<'a> Joiner<'a> {
         let present = heard.iter().map(|&it| (it, vec![conjunct(automata.is_at_source(it))]));
         // A sender that faults needs no partner.
         let alone =
-            [self.shared_permission(&[lead], &Vec::from_iter(present))?, own.clone()].concat();
+            [self.shared_permission(&[lead], &Vec::from_iter(present)), own.clone()].concat();
         if automata.network.channels[build::base(channel)].kind == ChannelKind::Broadcast {
             let guard = if guards::may_fault(&automata.bounds(), &own) { alone } else { own };
             return self.broadcast(lead, channel, &heard, guard);
@@ -121,7 +109,7 @@ impl<'a> Joiner<'a> {
         lead: EdgeRef,
         channel: &Place<ChannelId>,
         heard: &BTreeSet<EdgeRef>,
-        mut guard: Guard,
+        guard: Guard,
     ) -> Refusable<()> {
         let mut options = BTreeMap::<ProcessId, Vec<_>>::new();
         for &receiver in heard {
@@ -133,11 +121,16 @@ impl<'a> Joiner<'a> {
             });
             ways.for_each(|way| options.entry(receiver.process).or_default().push(way));
         }
-        guard.extend(
-            self.shared_permission(&[lead], &Vec::from_iter(options.values().flatten().cloned()))?,
-        );
+        let all = options.values().flatten().cloned();
+        let (timed, untimed): (Vec<_>, Vec<_>) = all.partition(|it| guards::tests_clocks(&it.1));
         let others = options.into_iter().map(|(process, options)| Part::Open(process, options));
-        self.add(lead, [Part::Sure(lead)].into_iter().chain(others).collect(), guard)
+        let parts: Vec<_> = [Part::Sure(lead)].into_iter().chain(others).collect();
+        // No test on data tells that such a receiver lifts the committed rule, so each gets an option.
+        let is_ruled = !self.permission(&[lead]).is_empty();
+        let exemptions = timed.into_iter().filter(|it| is_ruled && is_committed(self.automata.source(it.0)));
+        let mut permissions = vec![self.shared_permission(&[lead], &untimed)];
+        permissions.extend(exemptions.map(|(_, guard)| guard));
+        permissions.iter().try_for_each(|it| self.add(lead, parts.clone(), [&guard[..], it].concat()))
     }
 
     fn ways(&self, edge: EdgeRef, guard: &Guard) -> Refusable<Vec<Way>> {
@@ -201,7 +194,7 @@ impl<'a> Joiner<'a> {
         }
         let Some(&lead) = sure.first() else { return Ok(()) };
         guard.extend(sure[1..].iter().map(|&edge| conjunct(automata.is_at_source(edge))));
-        guard.extend(self.shared_permission(&sure, &open)?);
+        guard.extend(self.shared_permission(&sure, &open));
         // A guard that faults counts as true, so it matters only if no other one is false.
         let own = sure.iter().map(|&edge| &automata.network.edge(edge).guard);
         let (risky, safe): (Vec<_>, Vec<_>) = own.partition(|it| guards::may_fault(&bounds, it));
@@ -235,7 +228,7 @@ impl<'a> Joiner<'a> {
             }
         };
         let doubts = Some(Doubts { before, after });
-        self.moves.extend(ways.into_iter().map(|way| option(lead, &parts, way, doubts.clone())));
+        self.moves.extend(ways.into_iter().map(|way| Move::new(lead, &parts, way, doubts.clone())));
         Ok(())
     }
 
@@ -261,15 +254,12 @@ impl<'a> Joiner<'a> {
         }
         let Some(&(position, options)) = open.first() else {
             let ways = guards::ways(&self.automata.bounds(), &[&guard[..], &ahead?].concat())?;
-            moves.extend(ways.into_iter().map(|way| option(lead, parts, way, None)));
+            moves.extend(ways.into_iter().map(|way| Move::new(lead, parts, way, None)));
             return (moves.len() <= OPTIONS).then_some(());
         };
-        if options.iter().any(|(_, guard)| guards::tests_clocks(guard)) {
-            return None;
-        }
-        let stays_out = options.iter().map(|(_, it)| conjunct(not(guards::data(it)))).collect();
+        let absences = guards::neither(&self.automata.bounds(), options.iter().map(|it| &it.1))?;
         let joins = options.iter().map(|(edge, guard)| (Some(Part::Sure(*edge)), guard.clone()));
-        joins.chain([(None, stays_out)]).try_for_each(|(part, more): (_, Guard)| {
+        joins.chain(absences.into_iter().map(|guard| (None, guard))).try_for_each(|(part, more): (_, Guard)| {
             let parts = [&parts[..position], part.as_slice(), &parts[position + 1..]].concat();
             self.foresee(lead, &parts, &[&guard[..], &more].concat(), moves, tries)
         })
@@ -303,9 +293,4 @@ impl<'a> Joiner<'a> {
             effect
         })
     }
-}
-
-fn option(lead: EdgeRef, parts: &[Part], way: Way, doubts: Option<Doubts>) -> Move {
-    let (parts, doubts) = if way.faults { (Vec::new(), None) } else { (parts.to_vec(), doubts) };
-    Move { lead, parts, guard: way.guard, doubts, is_else: false }
 }

@@ -15,6 +15,7 @@ mod file;
 mod guards;
 mod joint;
 mod keepers;
+mod meetings;
 mod moves;
 mod names;
 mod options;

@@ -3,6 +3,7 @@
 use tockwise_ir::{EdgeRef, Expr, Guard, ProcessId, Statement};
 
 use super::automata::Automata;
+use super::guards::Way;
 use crate::flatten::build::{self, is};
 
 /// What one process does in a move.
@@ -32,6 +33,13 @@ pub struct Move {
 pub struct Doubts {
     pub before: Guard,
     pub after: Guard,
+}
+
+impl Move {
+    pub fn new(lead: EdgeRef, parts: &[Part], way: Way, doubts: Option<Doubts>) -> Self {
+        let (parts, doubts) = if way.faults { (Vec::new(), None) } else { (parts.to_vec(), doubts) };
+        Self { lead, parts, guard: way.guard, doubts, is_else: false }
+    }
 }
 
 impl Part {

@@ -16,17 +16,17 @@ const KEYWORDS: &str = "active assert atomic bit bool break byte c_code c_decl c
     _priority STDIN defined unix linux __FILE__ __LINE__ \
     and or not imply xor void struct const urgent broadcast deadlock forall exists sum abs";
 
-/// The words of C, and those that Spin's verifier and its headers use for macros or globals.
-const VERIFIER: &str = "auto case char continue default double enum extern float long register \
-    restrict signed sizeof static switch union volatile while asm typeof uchar ushort uint ulong \
-    errno stdin stdout stderr NULL EOF BASE SYNC ASYNC DELTA MAXQ MAXPROC WS NQS VECTORSZ NCORE \
-    VERI SAFETY MA BFS NP CACHE_NR Q_PROVISO LOCAL GLOBAL BAD ALPHA_F TIMEOUT_F PUT GET ONE_L \
-    NFAIR HASH FULLSTACK PERMUTED CHECK DEBUG VERBOSE FROM_P UPTO_P MORE_P INI_P CNT_P NDONE_P \
-    ALL_P G_int G_long State Trans Trail Index Max max rand srand now trpt trail depth errors \
-    done fairness verbose boq II TT SS t0 sv _a_t _cnt _nr_qs _vsz _p _t _this mask ssize time \
-    index free exit read write open close wait signal alarm sleep pause link sync stack tmp \
-    reached loopstate stopstate accpstate progstate visstate maxdepth mreached nstates nlinks \
-    truncs trans procname vsize Air minseq";
+/// The words of C, and the macros and fields of Spin's verifier. No variable can have such a name.
+const C_WORDS: &str = "auto case char continue default double enum extern float long register \
+    restrict return signed sizeof static switch union volatile while asm typeof uchar ushort uint \
+    ulong errno stdin stdout stderr NULL EOF BASE SYNC ASYNC DELTA MAXQ MAXPROC WS NQS VECTORSZ \
+    NCORE VERI SAFETY MA BFS NP LOCAL GLOBAL BAD PUT GET ONE_L NFAIR HASH CHECK DEBUG VERBOSE \
+    G_int G_long Air rand sv _a_t _cnt _nr_qs _vsz _p _t";
+
+/// The verifier's globals. A global variable that nothing reads becomes one of them.
+const C_GLOBALS: &str = "State Trans Trail now trpt trail depth errors done fairness verbose boq \
+    mask ssize time index free exit read write open close wait signal alarm sleep pause link sync \
+    stack reached trans vsize";
 
 /// What a label must not begin with unless it is meant to tell Spin something.
 const MARKS: [&str; 3] = ["end", "accept", "progress"];
@@ -97,8 +97,7 @@ pub struct Names {
 impl Names {
     pub fn new(plan: &Plan, usage: &Usage) -> Self {
         let (automata, processes) = (plan.automata, &plan.automata.network.processes);
-        let reserved = format!("{KEYWORDS} {}", if automata.is_timed() { "" } else { VERIFIER });
-        let mut names = Self { global: Namer::new(&reserved), ..Self::default() };
+        let mut names = Self { global: Namer::new(KEYWORDS), ..Self::default() };
         names.processes = names.global.claim_all(processes.iter().map(|it| &it.name));
         if !automata.is_timed() {
             names.processes.iter().for_each(|name| _ = names.global.reserve(&format!("P{name}")));
@@ -107,7 +106,7 @@ impl Names {
         let globals = wishes.iter().filter(|(_, _, home)| home.is_none());
         let channels = plan.rendezvous.keys().map(|&array| {
             let array = &plan.channels.all[array];
-            qualified(&names.processes, array.owner, &array.stem)
+            fit_for_c(plan, qualified(&names.processes, array.owner, &array.stem), &[C_WORDS])
         });
         let all = globals.clone().map(|(_, wish, _)| wish.clone()).chain(channels);
         let mut claimed = names.global.claim_all(Vec::from_iter(all)).into_iter();
@@ -167,6 +166,12 @@ impl Names {
     }
 }
 
+/// `wish`, unless it is among `taken` and the output is for Spin too.
+fn fit_for_c(plan: &Plan, wish: String, taken: &[&str]) -> String {
+    let is_taken = taken.iter().flat_map(|it| it.split_whitespace()).any(|word| word == wish);
+    if is_taken && !plan.automata.is_timed() { wish + "_" } else { wish }
+}
+
 fn qualified(processes: &[String], owner: Option<ProcessId>, stem: &str) -> String {
     owner.map_or_else(|| stem.to_owned(), |owner| format!("{}_{stem}", processes[owner.index()]))
 }
@@ -186,7 +191,8 @@ fn variables(
         };
         let home = owner.filter(|_| !is_shared && !is_global);
         let wish = if home.is_some() { stem } else { qualified(processes, owner, &stem) };
-        wishes.push((!is_own, variable, wish, home));
+        let taken: &[_] = if home.is_some() { &[C_WORDS] } else { &[C_WORDS, C_GLOBALS] };
+        wishes.push((!is_own, variable, fit_for_c(plan, wish, taken), home));
     };
     for (index, array) in plan.slots.all.iter().enumerate() {
         let Some(&first) = array.members.first() else { continue };

@@ -2,32 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use tockwise_ir::{Conjunct, EdgeRef, Expr, FaultKind, Id, ProcessId, Storage, Sync, Test};
+use tockwise_ir::{Conjunct, EdgeRef, Expr, FaultKind, Id, ProcessId, Statement, Sync, Test};
 
-use super::automata::{is_committed, is_hidden};
+use super::automata::is_hidden;
 use super::guards::{self, is_within};
 use super::moves::{self, Move, Part};
 use super::names::{Follower, Helper};
 use super::printer::Printer;
-use super::rendezvous::Rendezvous;
 use super::text::Text;
 use super::updates::Update;
 use crate::Refusable;
 use crate::code::Code;
 use crate::expression::Dialect;
-use crate::flatten::build::{self, FALSE, TRUE, all, conjunct, not};
-use crate::flatten::walk::{self, Slots};
-
-/// How control passes between the partners after a rendezvous, which leaves it with the receiver.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Handover {
-    /// No sender has anything more to do.
-    None,
-    /// The receiver does its update, and then the sender. The order does not matter.
-    Once,
-    /// The sender does its update, and then the receiver.
-    Twice,
-}
+use crate::flatten::build::{FALSE, conjunct, not};
+use crate::flatten::walk;
 
 /// The steps of an option, all of which keep control.
 pub struct Steps {
@@ -39,9 +27,9 @@ pub struct Steps {
 
 /// The time parts of a step.
 #[derive(Default)]
-struct Timing {
+pub struct Timing {
     when: Vec<String>,
-    resets: Vec<String>,
+    pub resets: Vec<String>,
 }
 
 impl Timing {
@@ -49,7 +37,7 @@ impl Timing {
         self.when.is_empty() && self.resets.is_empty()
     }
 
-    fn before(&self, statement: &str) -> String {
+    pub fn before(&self, statement: &str) -> String {
         let parts = [("when", &self.when), ("reset", &self.resets)].into_iter();
         let parts = parts.filter(|(_, items)| !items.is_empty());
         parts.map(|(word, items)| format!("{word}{{{}}} ", items.join(", "))).collect::<String>()
@@ -66,7 +54,7 @@ impl Printer<'_> {
     }
 
     /// The condition of a step and its `when`, which is read second. `guard` is then known to hold.
-    fn condition(&mut self, guard: &[Conjunct], only_when: bool) -> Refusable<(Vec<Code>, Timing)> {
+    pub fn condition(&mut self, guard: &[Conjunct], only_when: bool) -> Refusable<(Vec<Code>, Timing)> {
         let (mut condition, mut timing, mut in_order) = (Vec::new(), Timing::default(), false);
         for conjunct in guard {
             let (test, may_fault) =
@@ -93,12 +81,12 @@ impl Printer<'_> {
         ))
     }
 
-    fn resets(&mut self, update: &Update) -> Refusable<Vec<String>> {
+    pub fn resets(&mut self, update: &Update) -> Refusable<Vec<String>> {
         update.resets.iter().map(|clock| Ok(self.clock(clock)?.text)).collect()
     }
 
     /// The update as one step, and then the resets that depend on it.
-    fn work(&mut self, update: &Update) -> Refusable<Vec<Text>> {
+    pub fn work(&mut self, update: &Update) -> Refusable<Vec<Text>> {
         let mut texts = self.statements(&update.code)?;
         if !matches!(texts[..], [] | [Text::Simple(_)]) {
             texts = vec![Text::Braces("d_step", texts)];
@@ -113,7 +101,7 @@ impl Printer<'_> {
         let mut update = self.update(&option.parts, option.doubts.is_some());
         if option.parts.is_empty() {
             update.code =
-                vec![tockwise_ir::Statement::Fail(FaultKind::Assertion, Default::default())];
+                vec![Statement::Fail(FaultKind::Assertion, Default::default())];
         }
         let (mut condition, mut timing) = self.condition(&option.guard, false)?;
         if self.automata.network.edge(option.lead).precedence.patience > 0 {
@@ -288,7 +276,7 @@ impl Printer<'_> {
     }
 
     /// What the steps no longer show: the channel, the partners and the values of a `select`.
-    fn comment(&self, lead: EdgeRef, parts: &[Part]) -> Option<String> {
+    pub fn comment(&self, lead: EdgeRef, parts: &[Part]) -> Option<String> {
         let (network, edge) = (&self.automata.network, self.automata.network.edge(lead));
         let label = match &edge.sync {
             _ if parts.is_empty() => None,
@@ -304,87 +292,6 @@ impl Printer<'_> {
             partners.map(|it| format!("with {}", self.names.processes[it.process().index()]));
         let words: Vec<_> = label.into_iter().chain(partners).chain(edge.note.clone()).collect();
         (!words.is_empty()).then(|| words.join(", "))
-    }
-
-    pub fn handover(&self, rendezvous: &Rendezvous) -> Handover {
-        let [sent, received] = [&rendezvous.senders, &rendezvous.receivers].map(|edges| {
-            Vec::from_iter(
-                edges.iter().flat_map(|&edge| self.update(&[Part::Sure(edge)], false).code),
-            )
-        });
-        let matters = |slot: &_| {
-            Some(*slot) != self.automata.committed
-                && self.automata.network.slots[*slot].storage != Storage::Scratch
-        };
-        let disturbs = |one, other| {
-            let used: Slots = &walk::reads(walk::expressions(other)) | &walk::writes(other);
-            walk::writes(one).intersection(&used).any(matters)
-        };
-        match sent.is_empty() {
-            true => Handover::None,
-            false if disturbs(&sent, &received) || disturbs(&received, &sent) => Handover::Twice,
-            false => Handover::Once,
-        }
-    }
-
-    /// One option of an edge on the channels of `array`.
-    pub fn meeting(&mut self, array: usize, at: EdgeRef, guard: &[Conjunct]) -> Refusable<Steps> {
-        let (automata, edge) = (self.automata, self.automata.network.edge(at));
-        let sends = matches!(edge.sync, Sync::Send(_));
-        self.bounds = automata.bounds();
-        // Spin has no `when`, so there the message says whether both are ready.
-        let (timed, ready) =
-            if automata.is_timed() { (guard, TRUE) } else { (&[][..], guards::data(guard)) };
-        let (_, mut timing) = self.condition(timed, true)?;
-        let update = self.update(&[Part::Sure(at)], false);
-        timing.resets = self.resets(&update)?;
-        let first = Text::Simple(timing.before(&self.message(array, at, ready.clone())?));
-        self.bounds = if sends { self.bounds.given(&ready, true) } else { automata.bounds() };
-        let (work, handover) = (self.work(&update)?, self.handovers[&array]);
-        let mut turn = |mark| vec![Text::Simple(format!("{}{mark}0", self.helper(Helper::Turn)))];
-        let rest = match (handover, sends) {
-            (Handover::None, _) => work,
-            (Handover::Once, true) => [turn('?'), work].concat(),
-            (Handover::Once, false) => [work, turn('!')].concat(),
-            (Handover::Twice, true) => [turn('?'), work, turn('!')].concat(),
-            (Handover::Twice, false) => [turn('!'), turn('?'), work].concat(),
-        };
-        Ok(Steps {
-            comment: self.comment(at, &[]),
-            texts: [vec![first], rest].concat(),
-            hands_over: false,
-        })
-    }
-
-    fn message(&mut self, array: usize, at: EdgeRef, ready: Expr) -> Refusable<String> {
-        let (automata, plan) = (self.automata, self.plan);
-        let is_exempt = is_committed(automata.source(at));
-        let (channel, mark, first, second) = match &automata.network.edge(at).sync {
-            Sync::Send(channel) => {
-                let mut field =
-                    |it| Refusable::Ok(self.value(&it)?.at_least(crate::code::Level::Atom));
-                (
-                    channel,
-                    '!',
-                    field(all([ready]))?,
-                    field(if is_exempt { TRUE } else { automata.is_free() }),
-                )
-            }
-            Sync::Receive(channel) => {
-                let wanted =
-                    self.value(&build::conditional(ready.clone(), TRUE, Expr::Const(2)))?.text;
-                let wanted = if ready == TRUE { wanted } else { format!("eval({wanted})") };
-                (channel, '?', wanted, Ok(if is_exempt { "_" } else { "1" }.to_owned()))
-            }
-            Sync::Internal | Sync::Event(_) => unreachable!("the edge is one of a rendezvous"),
-        };
-        let channel = self.element(&plan.channels, &self.names.channels[&array], channel)?;
-        let second = if plan.rendezvous[&array].tells_permission {
-            format!(",{}", second?)
-        } else {
-            String::new()
-        };
-        Ok(format!("{channel}{mark}{first}{second}"))
     }
 }
 

@@ -5,7 +5,6 @@ use tockwise_ir::EdgeRef;
 use super::automata::Automata;
 use super::guards;
 use super::moves::{self, Move};
-use crate::flatten::build::{conjunct, not};
 use crate::{Refusable, Refusal};
 
 /// `listens` tells whether the location also has options that receive, which Spin's `else` dislikes.
@@ -24,30 +23,24 @@ pub fn rank(automata: &Automata, options: &mut Vec<Move>, listens: bool) -> Refu
         };
         let rivals: Vec<_> = unranked.iter().zip(&edges).filter(is_rival).map(|it| it.0).collect();
         let span = automata.network.edge(option.lead).span;
+        let refusal = || Refusal::new("an `else` or escape beside so involved a move", span);
         if rivals.iter().any(|rival| rival.doubts.is_some()) {
-            return Err(Refusal::new("an `else` or escape beside so involved a move", span));
+            return Err(refusal());
         }
         if rivals.iter().any(|rival| rival.guard.is_empty()) {
             continue;
         }
-        let mut option = option.clone();
         let is_last = !rivals.is_empty() && rivals.len() + 1 == unranked.len();
-        if is_last
-            && option.guard.is_empty()
-            && precedence(&option).patience == 0
-            && (automata.is_timed() || !listens)
-        {
-            option.is_else = true;
-        } else if rivals.iter().any(|rival| guards::tests_clocks(&rival.guard)) {
-            return Err(Refusal::new(
-                "giving way to a clock constraint, other than by a plain `else`,",
-                span,
-            ));
-        } else {
-            let none = rivals.iter().map(|rival| conjunct(not(guards::data(&rival.guard))));
-            option.guard.splice(0..0, none);
+        let is_plain = option.guard.is_empty() && precedence(option).patience == 0;
+        if is_last && is_plain && (automata.is_timed() || !listens) {
+            ranked.push(Move { is_else: true, ..option.clone() });
+            continue;
         }
-        ranked.push(option);
+        let bounds = automata.bounds();
+        for turn in guards::neither(&bounds, rivals.iter().map(|it| &it.guard)).ok_or_else(refusal)? {
+            let ways = guards::ways(&bounds, &[&turn[..], &option.guard].concat()).ok_or_else(refusal)?;
+            ranked.extend(ways.into_iter().map(|way| Move::new(option.lead, &option.parts, way, option.doubts.clone())));
+        }
     }
     ranked.sort_by_key(|option| option.is_else);
     *options = ranked;

@@ -10,7 +10,7 @@ use tockwise_ir::{
 use super::arrays::Arrays;
 use super::automata::Automata;
 use super::names::{Helper, Names, Usage, Variable};
-use super::options::Handover;
+use super::meetings::Handover;
 use super::plan::Plan;
 use crate::code::{Code, Level};
 use crate::expression::{self, Dialect, standard};

@@ -178,7 +178,7 @@ impl Printer<'_> {
         let (byte, short) =
             (Interval::new(0, 255), Interval::new(i16::MIN.into(), i16::MAX.into()));
         match slots[array.members[0]].storage {
-            Storage::State | Storage::Meta if fits(Interval::BOOL) => {
+            Storage::State if fits(Interval::BOOL) => {
                 ("bool", if array.is_indexed { byte } else { Interval::BOOL })
             }
             _ if fits(byte) => ("byte", byte),

@@ -127,6 +127,16 @@ fn names_that_promela_has_a_use_for_are_changed() {
 }
 
 #[test]
+fn arrays_of_records_keep_their_first_values_and_the_range_of_each_index() {
+    let model = "struct { int a; int32_t b[2]; } r[2] = { { -1, { 2, -70000 } }, { 4, { 5, 6 } } }; int[0,2] i;
+        process P() { state a; init a; trans a -> a { guard i < 2; assign i++; }; } system P;";
+    keeps(model, &[("A[] r[0].a == -1 && r[0].b[1] == -70000", true), ("E<> i < 2 && r[i].b[i] == 6", true)]);
+    let conversion = convert(model, &["A[] r[0].b[i] != 5"], Target::Promela).unwrap();
+    let verdicts = crate::compare(model, &["A[] r[0].b[i] != 5"], &conversion);
+    assert!(matches!(verdicts[..], [Some(tockwise::Verdict::Error(_))]));
+}
+
+#[test]
 fn without_clocks_the_queries_are_also_properties_for_spin() {
     let model = "int[0,3] v; process P() { state a, b; init a; trans a -> b { assign v = 2; }; } system P;";
     let output = keeps(model, &[("A[] v != 1", true), ("E<> P.b", true)]);

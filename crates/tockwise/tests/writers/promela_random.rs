@@ -70,7 +70,7 @@ fn untimed(seed: u64, family: Family) -> (String, Vec<String>) {
 
 #[test]
 fn random_timed_automata_keep_their_verdicts() {
-    let excuses = ["false at the start", "receiver in a committed location"];
+    let excuses = ["false at the start"];
     for (family, count) in [(Family::Uppaal, 200), (Family::TChecker, 80)] {
         let each = |seed| {
             let (model, queries) = sketch(seed, family);
@@ -95,7 +95,7 @@ fn random_automata_without_clocks_keep_their_verdicts() {
 fn random_automata_with_many_channels_keep_their_verdicts() {
     let each = |seed| {
         let model = generate::automata(&mut Rng::with_seed(seed));
-        verdicts(&model, &DATA_QUERIES, &["a priority", "receiver in a committed location"])
+        verdicts(&model, &DATA_QUERIES, &["a priority"])
     };
     assert_varied(&Vec::from_iter(seeds(80).flat_map(each)), 50);
 }
@@ -115,7 +115,7 @@ fn random_promela_keeps_its_verdicts() {
     let queries = [&DATA_QUERIES[..], &more].concat();
     let each = |seed| {
         let model = generate::Promela::model(&mut Rng::with_seed(seed));
-        verdicts(&model, &queries, &["giving way to a clock constraint"])
+        verdicts(&model, &queries, &["so involved a move"])
     };
     assert_varied(&Vec::from_iter(seeds(60).flat_map(each)), 100);
 }
