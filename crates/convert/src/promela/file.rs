@@ -75,7 +75,8 @@ impl Printer<'_> {
                         array.members.iter().all(|&it| slots[it].storage == Storage::Scratch);
                     // Tockwise keeps a hidden variable in the state where it must, but Spin does not.
                     let is_meta = slots[array.members[0]].storage == Storage::Meta;
-                    let is_hidden = is_scratch || is_meta && home.is_none() && self.automata.is_timed();
+                    let is_hidden =
+                        is_scratch || is_meta && home.is_none() && self.automata.is_timed();
                     let hidden = if is_hidden { "hidden " } else { "" };
                     let initial = if is_scratch { String::new() } else { self.initialiser(index) };
                     let size = size(array.is_indexed, array.members.len());

@@ -154,11 +154,16 @@ fn split(
 }
 
 /// Guards that together hold just where none of `guards` does, unless that takes too many.
-pub fn neither<'g>(bounds: &Bounds, guards: impl IntoIterator<Item = &'g Guard>) -> Option<Vec<Guard>> {
+pub fn neither<'g>(
+    bounds: &Bounds,
+    guards: impl IntoIterator<Item = &'g Guard>,
+) -> Option<Vec<Guard>> {
     guards.into_iter().try_fold(vec![Guard::new()], |so_far, guard| {
         let breaches = breaches(guard);
-        let each = so_far.iter().flat_map(|it| breaches.iter().map(move |more| [&it[..], more].concat()));
-        let possible = Vec::from_iter(each.filter(|it| ways(bounds, it).is_none_or(|it| !it.is_empty())));
+        let each =
+            so_far.iter().flat_map(|it| breaches.iter().map(move |more| [&it[..], more].concat()));
+        let possible =
+            Vec::from_iter(each.filter(|it| ways(bounds, it).is_none_or(|it| !it.is_empty())));
         (possible.len() <= OPTIONS).then_some(possible)
     })
 }
@@ -179,7 +184,8 @@ fn breaches(guard: &Guard) -> Vec<Guard> {
                     GreaterOrEqual => &[Less],
                     Greater => &[LessOrEqual],
                 };
-                let with = |&relation| timed(None, ClockConstraint { relation, ..constraint.clone() });
+                let with =
+                    |&relation| timed(None, ClockConstraint { relation, ..constraint.clone() });
                 relations.iter().map(with).collect()
             }
         };

@@ -127,10 +127,13 @@ impl<'a> Joiner<'a> {
         let parts: Vec<_> = [Part::Sure(lead)].into_iter().chain(others).collect();
         // No test on data tells that such a receiver lifts the committed rule, so each gets an option.
         let is_ruled = !self.permission(&[lead]).is_empty();
-        let exemptions = timed.into_iter().filter(|it| is_ruled && is_committed(self.automata.source(it.0)));
+        let exemptions =
+            timed.into_iter().filter(|it| is_ruled && is_committed(self.automata.source(it.0)));
         let mut permissions = vec![self.shared_permission(&[lead], &untimed)];
         permissions.extend(exemptions.map(|(_, guard)| guard));
-        permissions.iter().try_for_each(|it| self.add(lead, parts.clone(), [&guard[..], it].concat()))
+        permissions
+            .iter()
+            .try_for_each(|it| self.add(lead, parts.clone(), [&guard[..], it].concat()))
     }
 
     fn ways(&self, edge: EdgeRef, guard: &Guard) -> Refusable<Vec<Way>> {
@@ -259,10 +262,12 @@ impl<'a> Joiner<'a> {
         };
         let absences = guards::neither(&self.automata.bounds(), options.iter().map(|it| &it.1))?;
         let joins = options.iter().map(|(edge, guard)| (Some(Part::Sure(*edge)), guard.clone()));
-        joins.chain(absences.into_iter().map(|guard| (None, guard))).try_for_each(|(part, more): (_, Guard)| {
-            let parts = [&parts[..position], part.as_slice(), &parts[position + 1..]].concat();
-            self.foresee(lead, &parts, &[&guard[..], &more].concat(), moves, tries)
-        })
+        joins.chain(absences.into_iter().map(|guard| (None, guard))).try_for_each(
+            |(part, more): (_, Guard)| {
+                let parts = [&parts[..position], part.as_slice(), &parts[position + 1..]].concat();
+                self.foresee(lead, &parts, &[&guard[..], &more].concat(), moves, tries)
+            },
+        )
     }
 
     /// The open parts on whose choice `ahead` depends, each with its position.

@@ -83,8 +83,7 @@ impl Printer<'_> {
         let is_exempt = is_committed(automata.source(at));
         let (channel, mark, first, second) = match &automata.network.edge(at).sync {
             Sync::Send(channel) => {
-                let mut field =
-                    |it| Refusable::Ok(self.value(&it)?.at_least(Level::Atom));
+                let mut field = |it| Refusable::Ok(self.value(&it)?.at_least(Level::Atom));
                 (
                     channel,
                     '!',
@@ -109,4 +108,3 @@ impl Printer<'_> {
         Ok(format!("{channel}{mark}{first}{second}"))
     }
 }
-

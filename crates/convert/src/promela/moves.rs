@@ -37,7 +37,8 @@ pub struct Doubts {
 
 impl Move {
     pub fn new(lead: EdgeRef, parts: &[Part], way: Way, doubts: Option<Doubts>) -> Self {
-        let (parts, doubts) = if way.faults { (Vec::new(), None) } else { (parts.to_vec(), doubts) };
+        let (parts, doubts) =
+            if way.faults { (Vec::new(), None) } else { (parts.to_vec(), doubts) };
         Self { lead, parts, guard: way.guard, doubts, is_else: false }
     }
 }

@@ -54,7 +54,11 @@ impl Printer<'_> {
     }
 
     /// The condition of a step and its `when`, which is read second. `guard` is then known to hold.
-    pub fn condition(&mut self, guard: &[Conjunct], only_when: bool) -> Refusable<(Vec<Code>, Timing)> {
+    pub fn condition(
+        &mut self,
+        guard: &[Conjunct],
+        only_when: bool,
+    ) -> Refusable<(Vec<Code>, Timing)> {
         let (mut condition, mut timing, mut in_order) = (Vec::new(), Timing::default(), false);
         for conjunct in guard {
             let (test, may_fault) =
@@ -100,8 +104,7 @@ impl Printer<'_> {
         self.bounds = self.automata.bounds();
         let mut update = self.update(&option.parts, option.doubts.is_some());
         if option.parts.is_empty() {
-            update.code =
-                vec![Statement::Fail(FaultKind::Assertion, Default::default())];
+            update.code = vec![Statement::Fail(FaultKind::Assertion, Default::default())];
         }
         let (mut condition, mut timing) = self.condition(&option.guard, false)?;
         if self.automata.network.edge(option.lead).precedence.patience > 0 {

@@ -37,9 +37,15 @@ pub fn rank(automata: &Automata, options: &mut Vec<Move>, listens: bool) -> Refu
             continue;
         }
         let bounds = automata.bounds();
-        for turn in guards::neither(&bounds, rivals.iter().map(|it| &it.guard)).ok_or_else(refusal)? {
-            let ways = guards::ways(&bounds, &[&turn[..], &option.guard].concat()).ok_or_else(refusal)?;
-            ranked.extend(ways.into_iter().map(|way| Move::new(option.lead, &option.parts, way, option.doubts.clone())));
+        for turn in
+            guards::neither(&bounds, rivals.iter().map(|it| &it.guard)).ok_or_else(refusal)?
+        {
+            let ways =
+                guards::ways(&bounds, &[&turn[..], &option.guard].concat()).ok_or_else(refusal)?;
+            ranked.extend(
+                ways.into_iter()
+                    .map(|way| Move::new(option.lead, &option.parts, way, option.doubts.clone())),
+            );
         }
     }
     ranked.sort_by_key(|option| option.is_else);

@@ -9,8 +9,8 @@ use tockwise_ir::{
 
 use super::arrays::Arrays;
 use super::automata::Automata;
-use super::names::{Helper, Names, Usage, Variable};
 use super::meetings::Handover;
+use super::names::{Helper, Names, Usage, Variable};
 use super::plan::Plan;
 use crate::code::{Code, Level};
 use crate::expression::{self, Dialect, standard};

@@ -44,14 +44,17 @@ pub fn model(rng: &mut Rng, timed: bool) -> String {
         let mut edge = |ends| {
             let guard = pick(rng, &["true", "true", "ask0(g, row) != #", "ask1(h, row) != #"]);
             let sync = if rng.u8(..4) == 0 { format!("sync c{mark};") } else { String::new() };
-            let update = pick(rng, &["g = act1(h, row, h)", "act0(#, row, row[g % 3])", "h = (h + 1) % 4"]);
+            let update =
+                pick(rng, &["g = act1(h, row, h)", "act0(#, row, row[g % 3])", "h = (h + 1) % 4"]);
             let reset = if timed && rng.bool() { ", x = 0" } else { "" };
             let wait = if timed && rng.u8(..3) == 0 { " && x > #" } else { "" };
             format!("{ends} {{ guard {guard}{wait}; {sync} assign {update}{reset}; }}")
         };
         let edges = ["a -> b", "b -> a", "a -> a"].map(&mut edge).join(",\n  ");
-        let invariant = if timed { pick(rng, &["", "{ x <= ask0(h, row) }", "{ x <= g }"]) } else { "" };
-        text += &format!("process {name}() {{ state a, b {invariant}; init a; trans\n  {edges}; }}\n");
+        let invariant =
+            if timed { pick(rng, &["", "{ x <= ask0(h, row) }", "{ x <= g }"]) } else { "" };
+        text +=
+            &format!("process {name}() {{ state a, b {invariant}; init a; trans\n  {edges}; }}\n");
     }
     with_numbers(rng, &(text + "system P, Q;"))
 }
@@ -65,7 +68,11 @@ impl Writer<'_> {
         let kind = self.rng.u8(if depth == 0 { 5..11 } else { 0..11 });
         let (test, value) = (self.test(), self.value(2));
         match kind {
-            0 | 1 => format!("if ({test}) {{ {} }} else {{ {} }}", self.block(depth - 1), self.block(depth - 1)),
+            0 | 1 => format!(
+                "if ({test}) {{ {} }} else {{ {} }}",
+                self.block(depth - 1),
+                self.block(depth - 1)
+            ),
             2..5 => {
                 self.loops += 1;
                 let (i, body) = (format!("i{}", self.loops), self.block(depth - 1));
@@ -76,7 +83,9 @@ impl Writer<'_> {
                     _ => format!("{i} = 0; do {{ {body} }} while ({i}++ < 2 && {test});"),
                 }
             }
-            5 if self.loops > 0 => format!("if ({test}) {};", pick(self.rng, &["break", "continue"])),
+            5 if self.loops > 0 => {
+                format!("if ({test}) {};", pick(self.rng, &["break", "continue"]))
+            }
             5 | 6 => format!("if ({test}) return {value};"),
             7 if self.writes => format!("boxes[{value} % 2] = boxes[{} % 2];", self.value(0)),
             _ => format!("{} = {value};", self.target()),
@@ -85,7 +94,8 @@ impl Writer<'_> {
 
     fn target(&mut self) -> String {
         let own = ["l", "p", "r[l % 3]"];
-        let shared = ["g", "it", "r[p % 3]", "boxes[l % 2].row[p % 2]", "boxes[1].n", "(l > 1 ? g : h)"];
+        let shared =
+            ["g", "it", "r[p % 3]", "boxes[l % 2].row[p % 2]", "boxes[1].n", "(l > 1 ? g : h)"];
         let is_shared = self.writes && self.rng.u8(..3) > 0;
         pick(self.rng, if is_shared { &shared } else { &own }).to_owned()
     }
@@ -103,7 +113,8 @@ impl Writer<'_> {
     /// Nearly always in `0..=3`.
     fn value(&mut self, depth: u32) -> String {
         if depth == 0 || self.rng.u8(..3) == 0 {
-            let leaves = ["#", "g", "h", "l", "p", "r[p % 3]", "row[#]", "TABLE[l % 3]", "boxes[p % 2].n"];
+            let leaves =
+                ["#", "g", "h", "l", "p", "r[p % 3]", "row[#]", "TABLE[l % 3]", "boxes[p % 2].n"];
             return pick(self.rng, &leaves).to_owned();
         }
         let (a, b) = (self.value(depth - 1), self.value(depth - 1));

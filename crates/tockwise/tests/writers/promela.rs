@@ -62,7 +62,10 @@ fn a_sender_updates_before_its_receiver_and_no_query_sees_the_state_between() {
         process S() { state a, b; init a; trans a -> b { guard v == 1; sync c!; assign v = v + 1; }; }
         process R() { state a, b; init a; trans a -> b { guard v == 1; sync c?; assign v = 3 * v; }; }
         system R, S;";
-    let output = keeps(model, &[("E<> v == 6", true), ("A[] v == 1 && S.a && R.a || v == 6 && S.b && R.b", true)]);
+    let output = keeps(
+        model,
+        &[("E<> v == 6", true), ("A[] v == 1 && S.a && R.a || v == 6 && S.b && R.b", true)],
+    );
     assert!(output.contains("chan c = [0]") && !output.contains("when"), "{output}");
 }
 
@@ -108,14 +111,20 @@ fn a_guard_whose_function_is_too_long_for_an_expression_still_decides_deadlock()
         int steps(int m) { int count = 0; while (m != 1) { m = m % 2 ? 3 * m + 1 : m / 2; count++; } return count; }
         process P() { state a; init a; trans a -> a { guard steps(n) < 100; assign n++; }; }
         system P;";
-    keeps(model, &[("A[] deadlock imply n == 27", true), ("E<> deadlock && steps(n) == 111", true)]);
+    keeps(
+        model,
+        &[("A[] deadlock imply n == 27", true), ("E<> deadlock && steps(n) == 111", true)],
+    );
 }
 
 #[test]
 fn a_store_out_of_range_stays_an_error_and_does_not_wrap() {
     let model = "int[0,255] v = 254; process P() { state a; init a; trans a -> a { assign v++; }; } system P;";
     let output = convert(model, &["A[] v > 0"], Target::Promela).unwrap().model;
-    assert!(matches!(crate::answers(&output, &["A[] v > 0"])[0].0, tockwise::Verdict::Error(_)), "{output}");
+    assert!(
+        matches!(crate::answers(&output, &["A[] v > 0"])[0].0, tockwise::Verdict::Error(_)),
+        "{output}"
+    );
 }
 
 #[test]
@@ -130,7 +139,10 @@ fn names_that_promela_has_a_use_for_are_changed() {
 fn arrays_of_records_keep_their_first_values_and_the_range_of_each_index() {
     let model = "struct { int a; int32_t b[2]; } r[2] = { { -1, { 2, -70000 } }, { 4, { 5, 6 } } }; int[0,2] i;
         process P() { state a; init a; trans a -> a { guard i < 2; assign i++; }; } system P;";
-    keeps(model, &[("A[] r[0].a == -1 && r[0].b[1] == -70000", true), ("E<> i < 2 && r[i].b[i] == 6", true)]);
+    keeps(
+        model,
+        &[("A[] r[0].a == -1 && r[0].b[1] == -70000", true), ("E<> i < 2 && r[i].b[i] == 6", true)],
+    );
     let conversion = convert(model, &["A[] r[0].b[i] != 5"], Target::Promela).unwrap();
     let verdicts = crate::compare(model, &["A[] r[0].b[i] != 5"], &conversion);
     assert!(matches!(verdicts[..], [Some(tockwise::Verdict::Error(_))]));
@@ -138,9 +150,14 @@ fn arrays_of_records_keep_their_first_values_and_the_range_of_each_index() {
 
 #[test]
 fn without_clocks_the_queries_are_also_properties_for_spin() {
-    let model = "int[0,3] v; process P() { state a, b; init a; trans a -> b { assign v = 2; }; } system P;";
+    let model =
+        "int[0,3] v; process P() { state a, b; init a; trans a -> b { assign v = 2; }; } system P;";
     let output = keeps(model, &[("A[] v != 1", true), ("E<> P.b", true)]);
-    assert!(output.contains("ltl query_1 { [] (v != 1) }") && output.contains("ltl query_2 { [] (!P@b) }"), "{output}");
+    assert!(
+        output.contains("ltl query_1 { [] (v != 1) }")
+            && output.contains("ltl query_2 { [] (!P@b) }"),
+        "{output}"
+    );
 }
 
 #[test]
@@ -162,8 +179,10 @@ fn deadlock_is_refused_where_only_trying_a_move_tells_whether_it_exists() {
 #[test]
 fn what_promela_cannot_say_is_refused_by_name() {
     let model = |state: &str, update: &str, system: &str| {
-        format!("clock x, y; process P() {{ state a {state}; init a; trans a -> a {{ {update} }}; }}
-            process Q() {{ state a; init a; }} system {system};")
+        format!(
+            "clock x, y; process P() {{ state a {state}; init a; trans a -> a {{ {update} }}; }}
+            process Q() {{ state a; init a; }} system {system};"
+        )
     };
     refuses(&model("{ x' == 0 }", "", "P, Q"), "a stopwatch");
     refuses(&model("", "assign x = y;", "P, Q"), "setting one clock from another");

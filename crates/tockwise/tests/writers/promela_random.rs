@@ -48,7 +48,8 @@ fn sketch(seed: u64, family: Family) -> (Sketch, Vec<String>) {
 /// The same without clocks, and queries that Spin can ask too.
 fn untimed(seed: u64, family: Family) -> (String, Vec<String>) {
     let (mut model, _) = sketch(seed, family);
-    let is_untimed = |text: &String| !["x[", "restart", "clock:"].iter().any(|it| text.contains(it));
+    let is_untimed =
+        |text: &String| !["x[", "restart", "clock:"].iter().any(|it| text.contains(it));
     let lines = model.head.replace("clock x[N];", "");
     model.head = lines.lines().map(|line| format!("{line}\n")).filter(is_untimed).collect();
     let mut rng = Rng::with_seed(seed);
@@ -57,13 +58,15 @@ fn untimed(seed: u64, family: Family) -> (String, Vec<String>) {
         for edge in &mut process.edges {
             edge.guard.retain(is_untimed);
             for step in edge.update.iter_mut().filter(|it| !is_untimed(it)) {
-                let store = generate::pick(&mut rng, &["v = w", "w = (v + 1) % 3", "v = #", "w = #"]);
+                let store =
+                    generate::pick(&mut rng, &["v = w", "w = (v + 1) % 3", "v = #", "w = #"]);
                 *step = generate::with_numbers(&mut rng, store);
             }
         }
     }
     let last = model.processes.len() - 1;
-    let queries = [format!("E<> P0.l1 && P{last}.l0 && v == #"), format!("A[] P{last}.l1 imply v + w != #")];
+    let queries =
+        [format!("E<> P0.l1 && P{last}.l0 && v == #"), format!("A[] P{last}.l1 imply v + w != #")];
     let queries = queries.iter().map(|it| generate::with_numbers(&mut rng, it));
     (model.to_string(), queries.chain(["A[] not deadlock".to_owned()]).collect())
 }
