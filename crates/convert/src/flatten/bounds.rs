@@ -5,6 +5,9 @@ use tockwise_ir::{BinaryOp, Expr, Id, Interval, Slot, SlotId, Storage, UnaryOp};
 use super::build::{self, not, opposite};
 use super::walk::{self, Slots};
 
+/// The most operators and operands in a test that is worth remembering.
+const LARGEST_FACT: usize = 150;
+
 /// What is known at one point of some code. It says nothing of evaluations that fault.
 #[derive(Clone, Debug)]
 pub struct Bounds<'n> {
@@ -151,6 +154,7 @@ impl<'n> Bounds<'n> {
             {
                 parts.iter().for_each(|part| self.assume(part, truth));
             }
+            _ if walk::size(test) > LARGEST_FACT => {}
             Expr::Binary(op, ..) if !truth && opposite(*op).is_some() => {
                 self.assume(&not(test.clone()), true);
             }

@@ -22,7 +22,7 @@ pub(super) struct Derived {
     /// What stands in their place.
     value: Expr,
     inputs: Slots,
-    refresh: Vec<Statement>,
+    pub refresh: Vec<Statement>,
 }
 
 impl Inliner<'_> {

@@ -24,7 +24,7 @@ pub mod symbolic;
 mod target;
 pub mod walk;
 
-use tockwise_ir::{Network, Query, Sync};
+use tockwise_ir::{Network, Query, Statement, Sync};
 
 pub use self::conditions::query_parts;
 use self::inliner::Inliner;
@@ -38,6 +38,8 @@ pub struct Flat {
     pub network: Network,
     /// Each query, in order. That in LTL has a flat formula, but keeps its old automaton.
     pub queries: Vec<Refusable<Query>>,
+    /// The code that keeps each derived slot right, as many updates end with it. It sets that first.
+    pub refreshes: Vec<Vec<Statement>>,
 }
 
 /// Makes `network` flat, and with it those of `queries` that are not refused already.
@@ -67,9 +69,11 @@ pub fn flatten<'q>(
     for edge in processes.iter_mut().flat_map(|process| &mut process.edges) {
         inliner.refresh_after(&mut edge.update).at(edge.span)?;
     }
+    let refreshes = inliner.derived.into_iter().map(|it| it.refresh).collect();
     let (slots, functions, progress) = (inliner.slots, Vec::new(), Vec::new());
     Ok(Flat {
         network: Network { slots, functions, processes, progress, ..network.clone() },
         queries,
+        refreshes,
     })
 }

@@ -41,6 +41,14 @@ impl Printer<'_> {
         }));
         sections.extend([self.declarations(None), self.channels(), self.definitions()]);
         sections.push(self.keepers_conditions()?);
+        for (slot, name) in &self.names.inlines {
+            let mut text = format!(
+                "/* Keeps the value of a function, for where it cannot be called. */\ninline {name}()"
+            );
+            self.bounds = self.automata.bounds();
+            Text::Braces("", self.statements(&self.plan.inlines[slot])?).spread(0, &mut text);
+            sections.push(text + "\n");
+        }
         for (process, _) in self.automata.network.processes() {
             sections.push(self.proctype(process)?);
         }

@@ -1,8 +1,8 @@
 //! Guards: their faults, and their form as Promela's options.
 
 use tockwise_ir::{
-    BinaryOp, ChannelId, ClockConstraint, Conjunct, Expr, FaultKind, Guard, Place, Relation, Span,
-    Test,
+    BinaryOp, ChannelId, ClockConstraint, Conjunct, Expr, FaultKind, Guard, Id, Place, Relation,
+    Span, Test,
 };
 
 use crate::flatten::bounds::Bounds;
@@ -197,9 +197,6 @@ fn breaches(guard: &Guard) -> Vec<Guard> {
 
 /// The test that two places with valid indices name one channel.
 pub fn same_channel(a: &Place<ChannelId>, b: &Place<ChannelId>) -> Expr {
-    let names = |place, wanted| {
-        any(build::cases(place).into_iter().filter(|&(_, it)| it == wanted).map(|(test, _)| test))
-    };
     let shape = |it: &Place<ChannelId>| {
         (build::base(it), Vec::from_iter(it.indices.iter().map(|it| (it.range, it.stride))))
     };
@@ -212,4 +209,18 @@ pub fn same_channel(a: &Place<ChannelId>, b: &Place<ChannelId>) -> Expr {
         }
         _ => apply(BinaryOp::Equal, build::address(a), build::address(b)),
     }
+}
+
+/// The test that a place with valid indices, the outermost first, names `wanted`.
+fn names(place: &Place<ChannelId>, wanted: ChannelId) -> Expr {
+    let Some(mut rest) = wanted.index().checked_sub(build::base(place).index()) else {
+        return FALSE;
+    };
+    let mut tests = Vec::new();
+    for index in &place.indices {
+        let position = (rest / index.stride as usize).min(index.range.count() as usize - 1);
+        rest -= position * index.stride as usize;
+        tests.push(build::is(&index.value, index.range.low + position as i32));
+    }
+    if rest == 0 { all(tests) } else { FALSE }
 }

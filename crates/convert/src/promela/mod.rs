@@ -41,13 +41,13 @@ const PROCESSES: usize = 255;
 
 pub(crate) fn write(source: &Source) -> Refusable<Output> {
     refuse_foreign(source.network)?;
-    let Flat { network, queries } =
+    let Flat { network, queries, refreshes } =
         flatten(source.network, source.questions.iter().map(Question::query))?;
     let automata = Automata::new(network, source.network.slots.len())?;
     if automata.network.processes.len() + automata.keepers.len() > PROCESSES {
         return Err(Refusal::new(format!("a model of more than {PROCESSES} processes"), None));
     }
-    let plan = Plan::new(&automata, &queries)?;
+    let plan = Plan::new(&automata, &queries, &refreshes)?;
     let has_assertions = queries.contains(&Ok(Query::Assertions));
     let print = |known: &Usage| {
         let names = Names::new(&plan, known);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tockwise_ir::{Id, LocationId, ProcessId, Storage};
+use tockwise_ir::{Id, LocationId, ProcessId, SlotId, Storage};
 
 use super::plan::Plan;
 use crate::names::{Namer, identifier};
@@ -64,6 +64,7 @@ pub struct Usage {
     /// Each with whether anything but its owner or a query uses it.
     pub variables: BTreeMap<Variable, bool>,
     pub helpers: BTreeSet<Helper>,
+    pub inlines: BTreeSet<SlotId>,
     /// The processes whose location is read from a variable.
     pub tracked: BTreeSet<ProcessId>,
     /// The processes whose locations need numbers.
@@ -85,6 +86,7 @@ pub struct Names {
     /// By array.
     pub channels: BTreeMap<usize, String>,
     pub helpers: BTreeMap<Helper, String>,
+    pub inlines: BTreeMap<SlotId, String>,
     pub calls: BTreeMap<Follower, String>,
     /// For each location, and last for being lifted.
     pub numbers: BTreeMap<ProcessId, Vec<String>>,
@@ -145,6 +147,10 @@ impl Names {
                 Helper::Abandon => "abandon",
             };
             self.helpers.insert(helper, self.global.claim(wish));
+        }
+        for &slot in &usage.inlines {
+            let wish = format!("update_{}", plan.automata.network.slots[slot].name);
+            self.inlines.insert(slot, self.global.claim(&wish));
         }
         for (index, keeper) in plan.automata.keepers.iter().enumerate() {
             let name = self.global.claim(&keeper.name);

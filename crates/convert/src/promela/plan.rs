@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tockwise_ir::{
     ChannelId, ClockId, EdgeRef, Expr, Id, LocationId, Place, Predicate, ProcessId, Query, SlotId,
-    Sync, Test,
+    Statement, Sync, Test,
 };
 
 use super::arrays::Arrays;
@@ -16,6 +16,9 @@ use super::rendezvous::Rendezvous;
 use crate::flatten::{build, query_parts, walk};
 use crate::{Refusable, Refusal};
 
+/// The most operators and operands that surely fit into an `inline` of Spin's, which has 64 KiB.
+const LONGEST_INLINE: usize = 1_000;
+
 pub struct Plan<'a> {
     pub automata: &'a Automata,
     pub slots: Arrays<SlotId>,
@@ -25,6 +28,8 @@ pub struct Plan<'a> {
     pub rendezvous: BTreeMap<usize, Rendezvous>,
     /// All other moves, by where they begin.
     pub moves: BTreeMap<(ProcessId, LocationId), Vec<Move>>,
+    /// Code that many updates have, by the slot that it sets first.
+    pub inlines: BTreeMap<SlotId, Vec<Statement>>,
 }
 
 /// The places with indices, one of each shape.
@@ -36,7 +41,11 @@ struct Places<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(automata: &'a Automata, queries: &[Refusable<Query>]) -> Refusable<Self> {
+    pub fn new(
+        automata: &'a Automata,
+        queries: &[Refusable<Query>],
+        refreshes: &[Vec<Statement>],
+    ) -> Refusable<Self> {
         let network = &automata.network;
         let mut queries: Vec<_> = queries.iter().flatten().cloned().collect();
         let places = Places::new(automata, &mut queries);
@@ -50,6 +59,7 @@ impl<'a> Plan<'a> {
             channels: Arrays::new(network, channels, &distinct(places.channels)),
             rendezvous: BTreeMap::new(),
             moves: BTreeMap::new(),
+            inlines: inlines(automata, refreshes),
         };
         plan.find_rendezvous();
         plan.find_moves()?;
@@ -191,6 +201,21 @@ impl<'a> Places<'a> {
             }
         }
     }
+}
+
+fn inlines(automata: &Automata, refreshes: &[Vec<Statement>]) -> BTreeMap<SlotId, Vec<Statement>> {
+    let fits = |code: &&Vec<_>| {
+        automata.is_timed()
+            || walk::expressions(code).map(walk::size).sum::<usize>() <= LONGEST_INLINE
+    };
+    // The updates have been rebuilt too, which may have folded something.
+    let rebuilt = refreshes
+        .iter()
+        .filter(fits)
+        .map(|it| walk::map_statements(it, &mut |it| walk::substitute(it, &mut |leaf| leaf)));
+    rebuilt
+        .filter_map(|code| Some((build::base(&build::as_store(code.first()?)?.target), code)))
+        .collect()
 }
 
 fn distinct<I: Id>(mut places: Vec<&Place<I>>) -> Vec<&Place<I>> {

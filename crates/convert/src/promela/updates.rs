@@ -10,7 +10,7 @@ use tockwise_ir::{
 use super::automata::is_committed;
 use super::moves::{self, Part};
 use super::names::Helper;
-use super::printer::Printer;
+use super::printer::{Context, Printer};
 use super::text::Text;
 use crate::Refusable;
 use crate::expression::Dialect;
@@ -103,9 +103,27 @@ impl Printer<'_> {
         update.due.iter().map(reset).collect()
     }
 
-    pub fn statements(&mut self, list: &[Statement]) -> Refusable<Vec<Text>> {
+    /// The `inline` that `list` begins with, and how many statements it stands for.
+    fn inline(&mut self, list: &[Statement]) -> Option<(Text, usize)> {
+        let slot = build::as_store(list.first()?)?.target.as_fixed()?;
+        let code = self.plan.inlines.get(&slot).filter(|code| list.starts_with(code))?;
+        self.usage.inlines.insert(slot);
+        self.bounds = self.automata.bounds();
+        let name = self.names.inlines.get(&slot).map_or("", String::as_str);
+        Some((Text::Simple(format!("{name}()")), code.len()))
+    }
+
+    pub fn statements(&mut self, mut list: &[Statement]) -> Refusable<Vec<Text>> {
         let mut texts = Vec::new();
-        for statement in list {
+        while let Some(statement) = list.first() {
+            if matches!(self.context, Context::Process(_))
+                && let Some((call, len)) = self.inline(list)
+            {
+                texts.push(call);
+                list = &list[len..];
+                continue;
+            }
+            list = &list[1..];
             let written = walk::writes(std::slice::from_ref(statement));
             match statement {
                 Statement::Eval(Expr::Assign(store)) => texts.push(self.store(store)?),

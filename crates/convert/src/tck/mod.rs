@@ -32,7 +32,7 @@ use draft::Draft;
 pub(crate) fn write(source: &Source) -> Refusable<Output> {
     check(source.network)?;
     let carried = source.questions.iter().map(|it| queries::carried(it, source.network));
-    let Flat { network, mut queries } = flatten(source.network, carried)?;
+    let Flat { network, mut queries, .. } = flatten(source.network, carried)?;
     let mut draft = Draft::new(network, labels::of_model(source.scope));
 
     guards::split_conditional(&mut draft.network)?;

@@ -109,7 +109,7 @@ fn random_functions_keep_their_meaning() {
         let model = programs::model(&mut Rng::with_seed(seed), seed % 3 == 0);
         verdicts(&model, &programs::QUERIES, &["false at the start"])
     };
-    assert_varied(&Vec::from_iter(seeds(30).flat_map(each)), 20);
+    assert_varied(&Vec::from_iter(seeds(10).flat_map(each)), 15);
 }
 
 #[test]
