@@ -124,9 +124,11 @@ impl Specification {
     }
 
     fn predicate(&self, written: &Expression) -> Lowered<Formula> {
-        let is_deadlock = |part: &Expression| matches!(&part.kind, ast::Kind::Name(name) if name.text == "deadlock");
         self.vocabulary.assertion(written).map_err(|error| {
-            if !written.any(&|part| is_deadlock(part) && Some(part.span) == error.span) {
+            let is_culprit =
+                |name: &ast::Name| name.text == "deadlock" && Some(name.span) == error.span;
+            if !written.any(&|part| matches!(&part.kind, ast::Kind::Name(name) if is_culprit(name)))
+            {
                 return error;
             }
             let help =

@@ -217,3 +217,9 @@ fn the_compositional_engine_does_not_overlook_a_process_that_is_started_late() {
     let arguments = ["--engine", "compositional", "-q", "A[] !ran"];
     Folder::with("m.pml", text).check("m.pml", &arguments).gave(1, &["violated"]);
 }
+
+#[test]
+fn deadlock_is_unsupported_on_phases_also_in_brackets() {
+    let queries = ["-q", "A[] not deadlock", "-q", "A[] not (deadlock)"];
+    Folder::with("m.dc", HOLLOW).check("m.dc", &queries).gave(3, &["unsupported"; 2]);
+}
