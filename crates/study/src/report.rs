@@ -110,7 +110,7 @@ pub struct Findings {
 }
 
 /// A property or a word, with the answer of each model that was asked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Question {
     /// Its name.
     pub name: String,
@@ -122,6 +122,8 @@ pub struct Question {
     pub condition: Option<String>,
     /// The answers.
     pub verdicts: Vec<Option<Verdict>>,
+    /// What else to know about them: the number of a model, and a sentence.
+    pub warnings: Vec<(usize, String)>,
 }
 
 /// The comparison of what the models can do.
@@ -159,7 +161,7 @@ pub struct Trial {
     pub difference: Option<Difference>,
 }
 
-/// A word that one model allows and another refuses.
+/// A word with what the models say of it. In a report, one allows it and another refuses it.
 #[derive(Clone, Debug)]
 pub struct Difference {
     /// The word.

@@ -15,7 +15,7 @@ use crate::graph::Plan;
 use crate::grid::Point;
 use crate::observer::Observer;
 use crate::report::{Behaviour, Difference, Findings, Input, Question, Report, Status};
-use crate::study::{Expectation, Invalid, Member, Study};
+use crate::study::{Expectation, Invalid, Listed, Member, Property, Study};
 use crate::translate::Translator;
 use crate::word::Word;
 use crate::workbench::{Subject, Workbench};
@@ -41,8 +41,17 @@ struct Prepared<'a, S: Subject> {
     queries: Vec<(usize, S::Query)>,
 }
 
-/// The verdict of one model on each property, and the words of its traces.
-type Answers = (Vec<Option<Verdict>>, Vec<Word>);
+/// What one model says of one property.
+#[derive(Clone)]
+struct Answer {
+    verdict: Verdict,
+    warnings: Vec<String>,
+    /// The word of its trace.
+    witness: Option<Word>,
+}
+
+/// One for each property that a model is asked.
+type Answers = Vec<Option<Answer>>;
 
 impl Study {
     /// Checks everything that the study asks. `settings` give the limits, and a solver for proofs.
@@ -152,6 +161,11 @@ impl<'a, W: Workbench> Session<'a, W> {
         let own = self.study.sources.file(Default::default());
         let file = invalid.sources.add(&own.name, &own.text);
         for mistake in invalid.diagnostics.iter_mut().filter(|it| it.span.is_none()) {
+            let is_named = |name: &String| mistake.message.contains(&format!("`{name}`"));
+            if member.spellings.iter().flatten().any(is_named) {
+                let help = "give the model's name for it in `constants`, or list it in `without`";
+                mistake.help.get_or_insert_with(|| help.to_owned());
+            }
             mistake.span = member.named_at.map(|span| tockwise_ir::Span { file, ..span });
         }
         for mistake in &mut invalid.diagnostics {
@@ -187,44 +201,56 @@ impl<'a, W: Workbench> Session<'a, W> {
                 jury.sample(study.sampling)
             })
         });
-        let (verdicts, witnesses): (Vec<_>, Vec<_>) = answers?.into_iter().unzip();
-
-        let properties = study.properties.iter().enumerate().map(|(number, property)| {
-            let verdicts = verdicts.iter().map(|own| own[number].clone()).collect();
-            question(&property.name, property.text.clone(), &property.expect, point, verdicts)
-        });
-        let mut splits = Vec::new();
-        let listed = study.words.iter().zip(words).map(|(listed, word)| {
-            let (text, verdicts) = (word.display(&study.alphabet).to_string(), jury.judge(&word));
-            if Status::of(&verdicts, None) == Status::Differ {
-                splits.push(Difference { word, verdicts: verdicts.clone() });
-            }
-            question(
-                &listed.name,
-                text,
-                &listed.expect,
-                point,
-                Vec::from_iter(verdicts.into_iter().map(Some)),
-            )
-        });
-        let words = self.at(point, listed.collect())?;
-
+        let answers = answers?;
+        let properties = self.at(point, self.properties(point, &answers))?;
+        let judged = words.into_iter().map(|word| Difference { verdicts: jury.judge(&word), word });
+        let mut judged: Vec<_> = judged.collect();
+        let words = self.at(point, self.words(point, &judged))?;
+        judged.retain(|it| Status::of(&it.verdicts, None) == Status::Differ);
         let behaviour = samples.map(|samples| {
-            let distinct: IndexSet<_> = witnesses.into_iter().flatten().collect();
-            let (valuations, witnesses) = (jury.valuations(shown), jury.follow(distinct.iter()));
+            let traces = answers.iter().flatten().flatten().flat_map(|answer| &answer.witness);
+            let distinct: IndexSet<_> = traces.collect();
+            let (valuations, witnesses) =
+                (jury.valuations(shown), jury.follow(distinct.into_iter()));
             let found = [&valuations.difference, &witnesses.difference, &samples.difference];
             let difference =
-                jury.plainest(&study.alphabet, found.into_iter().flatten().chain(&splits));
+                jury.plainest(&study.alphabet, found.into_iter().flatten().chain(&judged));
             Behaviour { valuations, witnesses, samples, difference }
         });
         tracing::info!("compared the models{}", point.suffix());
-        let properties = self.at(point, properties.collect())?;
         Ok(Findings { values: point.values.clone(), properties, words, behaviour })
+    }
+
+    fn properties(&self, point: &Point, answers: &[Answers]) -> Result<Vec<Question>, Diagnostic> {
+        let ask = |(number, property): (usize, &Property)| {
+            let own = || answers.iter().map(|all| all[number].as_ref());
+            let warnings = own().enumerate().flat_map(|(model, answer)| {
+                answer.into_iter().flat_map(|it| &it.warnings).map(move |it| (model, it.clone()))
+            });
+            Ok(Question {
+                text: property.text.clone(),
+                verdicts: own().map(|answer| Some(answer?.verdict.clone())).collect(),
+                warnings: warnings.collect(),
+                ..question(&property.name, property.expect.as_ref(), point)?
+            })
+        };
+        self.study.properties.iter().enumerate().map(ask).collect()
+    }
+
+    fn words(&self, point: &Point, judged: &[Difference]) -> Result<Vec<Question>, Diagnostic> {
+        let ask = |(listed, Difference { word, verdicts }): (&Listed, &Difference)| {
+            Ok(Question {
+                text: word.display(&self.study.alphabet).to_string(),
+                verdicts: verdicts.iter().cloned().map(Some).collect(),
+                ..question(&listed.name, listed.expect.as_ref(), point)?
+            })
+        };
+        self.study.words.iter().zip(judged).map(ask).collect()
     }
 
     fn answer(&self, model: &Prepared<W::Subject>) -> Result<Answers, Invalid> {
         let properties = &self.study.properties;
-        let (mut verdicts, mut words) = (vec![None; properties.len()], Vec::new());
+        let mut answers = vec![None; properties.len()];
         for non_zeno in [false, true] {
             let asked = model.queries.iter().filter(|it| properties[it.0].non_zeno == non_zeno);
             let queries: Vec<_> = asked.clone().map(|(_, query)| query).collect();
@@ -235,11 +261,12 @@ impl<'a, W: Workbench> Session<'a, W> {
                 Settings { runs: Runs { non_zeno, fair: false }, ..self.settings.clone() };
             let outcomes = model.subject.check(&queries, &settings, self.monitor)?;
             for (&(number, _), outcome) in asked.zip(outcomes) {
-                words.extend(model.witness(&outcome));
-                verdicts[number] = Some(outcome.answer.verdict);
+                let (witness, answer) = (model.witness(&outcome), outcome.answer);
+                answers[number] =
+                    Some(Answer { verdict: answer.verdict, warnings: answer.warnings, witness });
             }
         }
-        Ok((verdicts, words))
+        Ok(answers)
     }
 }
 
@@ -258,16 +285,18 @@ impl<S: Subject> Prepared<'_, S> {
     }
 }
 
+/// A question that nobody has answered yet.
 fn question(
     name: &str,
-    text: String,
-    expect: &Option<Expectation>,
+    expect: Option<&Expectation>,
     point: &Point,
-    verdicts: Vec<Option<Verdict>>,
 ) -> Result<Question, Diagnostic> {
-    let expected = expect.as_ref().map(|expect| expect.at(point)).transpose()?;
-    let condition = expect.as_ref().and_then(Expectation::condition);
-    Ok(Question { name: name.to_owned(), text, expected, condition, verdicts })
+    Ok(Question {
+        name: name.to_owned(),
+        expected: expect.map(|expect| expect.at(point)).transpose()?,
+        condition: expect.and_then(Expectation::condition),
+        ..Question::default()
+    })
 }
 
 fn context(member: &Member, point: &Point) -> String {

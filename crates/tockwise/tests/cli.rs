@@ -1,5 +1,7 @@
 //! The real binary: its arguments, its output and its exit status.
 
+#[path = "cli/crosscheck/mod.rs"]
+mod crosscheck;
 #[path = "cli/dc.rs"]
 mod dc;
 #[path = "cli/promela.rs"]

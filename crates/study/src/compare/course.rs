@@ -63,6 +63,8 @@ impl Course {
             moves.extend(jump.map(|jump| (jump, Time::ZERO)));
             moves.last_mut().into_iter().for_each(|(_, time)| *time += delay);
         }
+        // What happens at the very end is no part of the word.
+        while moves.pop_if(|(_, time)| *time == Time::ZERO).is_some() {}
         let moves: Vec<_> = moves.iter().map(|(jump, time)| (jump.get(), *time)).collect();
         match replay(graph, &moves) {
             Ok(shown) if shown == *word => Ok(()),

@@ -24,7 +24,8 @@ const NEARNESS: i64 = 16;
 pub(super) fn sample(panel: &mut Panel, sampling: Sampling) -> Walked<()> {
     let Sampling { seed, runs, length } = sampling;
     survey(panel, runs as usize * length as usize)?;
-    let mut walker = Walker { random: Rng::with_seed(seed), taken: HashMap::default() };
+    let (taken, fatal) = Default::default();
+    let mut walker = Walker { random: Rng::with_seed(seed), taken, fatal };
     (0..runs).try_for_each(|_| walker.walk(panel, length))
 }
 
@@ -144,22 +145,33 @@ enum Temper {
     Anywhere,
 }
 
+/// A change of the values, from a combination of discrete states.
+type Change = (u64, Valuation);
+
 struct Walker {
     random: Rng,
-    /// How often each change has been made from each combination of discrete states.
-    taken: HashMap<(u64, Valuation), u32>,
+    /// How often each change has been made.
+    taken: HashMap<Change, u32>,
+    /// The changes after which a walk has soon come to an end.
+    fatal: HashSet<Change>,
 }
 
 impl Walker {
     fn walk(&mut self, panel: &mut Panel, pieces: u32) -> Walked<()> {
-        let (usual, mut position) = (self.temper(), panel.start());
+        let (usual, mut position, mut last) = (self.temper(), panel.start(), None);
         for _ in 0..=pieces {
             let here = signature(&position);
-            let Some(view) = panel.look(position)? else { break };
-            let Some(next) = self.change(here, &view) else { break };
+            let view = panel.look(position)?;
+            let all = Vec::from_iter(view.iter().flat_map(|view| view.changes.keys().copied()));
+            let mut lasting = all.clone();
+            lasting.retain(|&next| !self.fatal.contains(&(here, next)));
+            self.fatal.extend(last.filter(|_| lasting.is_empty()));
+            let among =
+                if lasting.is_empty() || self.random.u32(..=pieces) == 0 { all } else { lasting };
+            let Some((view, next)) = view.zip(self.change(here, &among)) else { break };
             let temper = if self.random.u8(..4) == 0 { self.temper() } else { usual };
             let Some(length) = self.length(panel, &view, next, temper) else { break };
-            position = panel.advance(&view, next, length);
+            (position, last) = (panel.advance(&view, next, length), Some((here, next)));
         }
         Ok(())
     }
@@ -170,8 +182,8 @@ impl Walker {
     }
 
     /// The less usual of two changes drawn at random.
-    fn change(&mut self, here: u64, view: &View) -> Option<Valuation> {
-        let drawn = [(); 2].map(|()| self.random.choice(view.changes.keys().copied()));
+    fn change(&mut self, here: u64, among: &[Valuation]) -> Option<Valuation> {
+        let drawn = [(); 2].map(|()| self.random.choice(among).copied());
         let next = drawn.into_iter().flatten().min_by_key(|&it| self.taken.get(&(here, it)))?;
         *self.taken.entry((here, next)).or_default() += 1;
         Some(next)

@@ -42,7 +42,7 @@ pub(super) struct Node {
 /// How far a piece is followed.
 #[derive(Clone, Copy)]
 pub(super) enum Outlook {
-    /// As far as it goes, except that a state is not entered again after this time.
+    /// As far as it goes. Cycles of hidden moves are followed for this long after the last new state.
     Open { horizon: i64 },
     /// For this long, and into no other piece than the `next`. Zones may be kept `exact`.
     Fixed { length: i64, next: Option<Valuation>, exact: bool },
@@ -62,6 +62,8 @@ struct Closure {
     stay: Stay,
     outlook: Outlook,
     by_site: HashMap<SiteId, Vec<usize>>,
+    /// The latest time at which a discrete state has been new.
+    news: i64,
     work: usize,
 }
 
@@ -73,7 +75,7 @@ impl Stay {
         outlook: Outlook,
     ) -> Settled<Self> {
         let stay = Self { valuation, nodes: Vec::new(), showing: BTreeMap::new(), known: FOREVER };
-        let mut closure = Closure { stay, outlook, by_site: HashMap::default(), work: 0 };
+        let mut closure = Closure { stay, outlook, by_site: HashMap::default(), news: 0, work: 0 };
         for Entry { site, zone, origin } in entries {
             closure.arrive(graph, site, zone, (origin, None));
         }
@@ -175,18 +177,23 @@ impl Closure {
         site.widen(zone, Spare::Measuring).for_each(|zone| self.add(id, zone, parent));
     }
 
-    fn add(&mut self, site: SiteId, zone: Zone, parent: (usize, Option<u32>)) {
-        let (nodes, known) = (&mut self.stay.nodes, self.by_site.entry(site).or_default());
-        self.work += 100 + known.len();
-        if known.iter().any(|&old| nodes[old].zone.includes(&zone)) {
+    fn add(&mut self, site: SiteId, mut zone: Zone, parent: (usize, Option<u32>)) {
+        if self.is_known(site, &zone) {
             return;
         }
-        let earliest = -zone.bound(0, SPARE).value();
-        if matches!(self.outlook, Outlook::Open { horizon } if earliest > horizon)
-            && !known.is_empty()
+        if let Outlook::Open { horizon } = self.outlook
+            && tells_times_beyond(&zone, self.news + horizon)
+            && self.comes_round_to(site, parent)
         {
-            self.stay.known = self.stay.known.min(earliest - 1);
-            return;
+            self.stay.known = self.stay.known.min(self.news + horizon);
+            let early = Window { first: 0, last: self.stay.known }.constraints(SPARE);
+            if !zone.constrain_all(early) || self.is_known(site, &zone) {
+                return;
+            }
+        }
+        let (nodes, known) = (&mut self.stay.nodes, self.by_site.entry(site).or_default());
+        if known.is_empty() {
+            self.news = self.news.max(-zone.bound(0, SPARE).value());
         }
         known.retain(|&old| {
             nodes[old].is_covered = zone.includes(&nodes[old].zone);
@@ -195,4 +202,22 @@ impl Closure {
         known.push(nodes.len());
         nodes.push(Node { site, zone, parent, is_covered: false });
     }
+
+    fn is_known(&mut self, site: SiteId, zone: &Zone) -> bool {
+        let known = self.by_site.get(&site).map_or(&[][..], Vec::as_slice);
+        self.work += 100 + known.len();
+        known.iter().any(|&old| self.stay.nodes[old].zone.includes(zone))
+    }
+
+    /// Whether the way that leads on from `parent` has been through `site` in this piece.
+    fn comes_round_to(&self, site: SiteId, parent: (usize, Option<u32>)) -> bool {
+        let node = |(number, via): (usize, Option<u32>)| via.map(|_| &self.stay.nodes[number]);
+        std::iter::successors(node(parent), |it| node(it.parent)).any(|it| it.site == site)
+    }
+}
+
+/// Zones of which this is false are finitely many.
+fn tells_times_beyond(zone: &Zone, horizon: i64) -> bool {
+    let mut timing = zone.constraints().filter(|it| it.left == SPARE || it.right == SPARE);
+    timing.any(|it| it.bound.value().abs() > horizon)
 }

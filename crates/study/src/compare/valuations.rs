@@ -39,7 +39,8 @@ pub(super) fn word_to(graph: &mut Graph, wanted: &BTreeSet<Valuation>) -> Settle
         let is_found = is_wanted && graph.lasts(site, zone)?;
         Ok(if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     })?;
-    let lost = || Verdict::internal_error("no run follows the path to a valuation");
+    // Where a move waits for others to become impossible, real runs may take another part of it.
+    let lost = || Verdict::Unknown("no word was found for one of its valuations".to_owned());
     let mut hops = hops.ok_or_else(lost)?;
     let (mut site, mut zone) = (SiteId::START, Graph::origin());
     for via in hops.iter().filter_map(|hop| hop.via) {

@@ -64,6 +64,8 @@ struct Question<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     expected: Option<&'a str>,
     results: Object<'a, Answer<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Object<'a, &'a str>>,
 }
 
 #[derive(Serialize)]
@@ -164,7 +166,11 @@ impl Report {
 
     fn question<'a>(&'a self, kind: Kind, question: &'a report::Question) -> Question<'a> {
         let key = if kind == Kind::Property { "query" } else { "word" };
+        let warning = |(model, text): &'a (usize, String)| {
+            Object(vec![("model", self.models[*model].name.as_str()), ("text", text)])
+        };
         Question {
+            warnings: question.warnings.iter().map(warning).collect(),
             name: &question.name,
             text: Object(vec![(key, &question.text)]),
             status: question.status().name(),

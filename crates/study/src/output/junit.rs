@@ -67,7 +67,8 @@ impl Report {
         if !proof.constants.is_empty() {
             title += &format!(" at {}", assignment(proof.constants.iter().cloned()));
         }
-        let details = proof.remarks().collect::<Vec<_>>().join("\n");
+        let details =
+            proof.remarks().chain(proof.warnings.iter().cloned()).collect::<Vec<_>>().join("\n");
         case(suite, &title, proof.status(), tockwise_report::verdict(&proof.verdict).0, &details)
     }
 }

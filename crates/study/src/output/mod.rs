@@ -144,7 +144,7 @@ impl Proof {
         let reason = tockwise_report::verdict(&self.verdict).1.map(str::to_owned);
         let found = region.map(|region| format!("it holds exactly when {region}"));
         let values = self.refutation.iter().map(move |values| format!("{lead} for {values}"));
-        reason.into_iter().chain(found).chain(values).chain(self.warnings.iter().cloned())
+        reason.into_iter().chain(found).chain(values)
     }
 }
 

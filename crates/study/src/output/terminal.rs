@@ -8,7 +8,7 @@ use tockwise_report::{BAD, DOUBTFUL, FAINT, GOOD, PLAIN, STRONG, Style, thousand
 
 use super::table::{Entry, Table};
 use super::{Cell, Check, Kind, assignment};
-use crate::report::{Difference, Proof, Report, Status};
+use crate::report::{Difference, Proof, Question, Report, Status};
 
 /// One check at each of some points, with the same outcome at all.
 type Group<'a> = Vec<(usize, &'a Check<'a>)>;
@@ -113,7 +113,28 @@ impl<'a> Layout<'a> {
                 proofs.for_each(|proof| layout.add_proof(proof));
             }
         }
+        layout.add_warnings();
         layout
+    }
+
+    /// What is wrong with a model concerns many properties, and is said once.
+    fn add_warnings(&mut self) {
+        let Report { points, proofs, models, .. } = self.report;
+        let mut concerned = IndexMap::<_, IndexSet<&str>>::new();
+        for Question { name, warnings, .. } in points.iter().flat_map(|point| &point.properties) {
+            for (model, warning) in warnings {
+                concerned.entry((*model, warning)).or_default().insert(name);
+            }
+        }
+        for Proof { name, model, warnings, .. } in proofs {
+            for warning in warnings {
+                concerned.entry((*model, warning)).or_default().insert(name);
+            }
+        }
+        self.notes.extend(concerned.into_iter().map(|((model, warning), names)| {
+            let names = Vec::from_iter(names).join(", ");
+            format!("warning in {}, on {names}: {warning}", models[model].name)
+        }));
     }
 
     /// Adds a row for each outcome that one check has.

@@ -16,6 +16,7 @@ mod sketch;
 mod terms;
 mod trial;
 mod truth;
+mod words;
 
 use std::ops::Range;
 
