@@ -10,6 +10,7 @@ mod dot;
 pub mod expression;
 pub mod flatten;
 pub mod names;
+mod promela;
 pub mod query;
 mod refusal;
 mod source;
@@ -55,7 +56,7 @@ pub fn convert(source: &Source, target: Target) -> Result<Conversion, Diagnostic
         Target::UppaalXml => uppaal::write_xml(source),
         Target::UppaalText => uppaal::write_text(source),
 
-        Target::Promela => Err(Refusal::new("this model", None)),
+        Target::Promela => promela::write(source),
 
         Target::TChecker => tck::write(source),
         Target::DurationCalculus => dc::write(source),

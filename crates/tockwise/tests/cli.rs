@@ -2,6 +2,8 @@
 
 #[path = "cli/convert.rs"]
 mod convert;
+#[path = "cli/crosscheck/mod.rs"]
+mod crosscheck;
 #[path = "cli/dc.rs"]
 mod dc;
 #[path = "cli/promela.rs"]

@@ -2,6 +2,9 @@
 
 mod dc;
 mod dot;
+mod programs;
+mod promela;
+mod promela_random;
 mod tck;
 mod tck_random;
 mod uppaal;
