@@ -216,6 +216,13 @@ fn promela_keeps_its_queues_its_wrapping_and_its_atomic_steps() {
 }
 
 #[test]
+fn a_process_that_dies_clears_its_long_queue() {
+    let model = "active proctype P() { chan q = [9] of { byte, bit }; q ! 7, 1 }";
+    let output = both_keep(model, &[("E<> _nr_pr == 0", true)]);
+    assert_has(&output, &["q.len = 0", "q.message[8].field1 = 0"]);
+}
+
+#[test]
 fn else_waits_for_clock_guards_and_timeout_for_everything() {
     let timed =
         "clock x; byte v; active proctype P() { if :: when{x == 2} v = 1 :: else -> v = 2 fi }";

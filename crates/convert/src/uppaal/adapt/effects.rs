@@ -1,12 +1,13 @@
 //! Stores that wrap or disable, assertions that do not stop a move, and printing.
 
 use tockwise_ir::{
-    Assignment, Base, BinaryOp, Expr, Network, Overflow, Place, SlotId, Statement, Storage, Type,
+    Assignment, Base, BinaryOp, Expr, Id, Network, Overflow, Place, SlotId, Span, Statement,
+    Storage, Type,
 };
 use tockwise_passes::footprint::Footprints;
 
 use super::build;
-use crate::flatten::build::{all, not, store, with, wrapped};
+use crate::flatten::build::{all, not, set, store, with, wrapped};
 use crate::uppaal::walk::{Node, Walk, any_in, may_act, printed_value};
 use crate::{Refusable, Refusal};
 
@@ -51,6 +52,10 @@ struct Rewrite<'a> {
 impl Rewrite<'_> {
     fn block(&self, block: &mut Vec<Statement>) -> Refusable<()> {
         for mut statement in std::mem::take(block) {
+            if let Some(stores) = self.unrolled_clearing(&statement) {
+                block.extend(stores);
+                continue;
+            }
             build::blocks_mut(&mut statement).into_iter().try_for_each(|it| self.block(it))?;
             match statement {
                 Statement::Eval(Expr::Assign(assignment)) => block.extend(self.store(*assignment)?),
@@ -69,6 +74,25 @@ impl Rewrite<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A frontend's own loop that clears a struct slot by slot, which no index of UPPAAL can do.
+    fn unrolled_clearing(&self, statement: &Statement) -> Option<Vec<Statement>> {
+        let Statement::ForEach { slot, range, body, span } = statement else { return None };
+        let [Statement::Eval(Expr::Assign(assignment))] = &body[..] else { return None };
+        let Assignment { target, op: None, value: Expr::Const(0), .. } = &**assignment else {
+            return None;
+        };
+        let (&Base::Fixed(first), [index]) = (&target.base, &target.indices[..]) else {
+            return None;
+        };
+        let is_plain_array = |ty: &Type| matches!(ty, Type::Array { element, .. } if !matches!(**element, Type::Record(_)));
+        let is_struct =
+            self.network.variables.iter().any(|it| it.first == first && !is_plain_array(&it.ty));
+        let sweeps = (&index.value, index.range, index.stride) == (&Expr::slot(*slot), *range, 1);
+        let clear = |at| set(first.plus(at), Expr::Const(0));
+        (*span == Span::default() && sweeps && is_struct)
+            .then(|| (0..range.count() as usize).map(clear).collect())
     }
 
     fn matters(&self, value: &Expr) -> bool {
