@@ -21,6 +21,8 @@ pub struct Draft {
     pub purposes: BTreeMap<ProcessId, String>,
     /// What is done at the end of each move that writes a [passing](Self::make_passing) slot.
     pub aftermath: Vec<Statement>,
+    /// The scratch slot for [`branches`](super::branches).
+    pub branch: SlotId,
     passing: Slots,
     /// The processes whose invariants have to be kept true by their joining other moves.
     followers: Vec<ProcessId>,
@@ -56,9 +58,11 @@ pub fn required(process: ProcessId, event: EventId) -> Participant {
 }
 
 impl Draft {
-    pub fn new(network: Network, labels: Vec<Label>) -> Self {
+    pub fn new(mut network: Network, labels: Vec<Label>) -> Self {
+        let branch =
+            network.add_slot(new_slot("branch".to_owned(), Interval::new(0, 2), Storage::Scratch));
         let (purposes, aftermath, passing, followers) = Default::default();
-        Self { network, labels, purposes, aftermath, passing, followers }
+        Self { network, labels, purposes, aftermath, branch, passing, followers }
     }
 
     pub fn add_event(&mut self, name: impl Into<String>) -> EventId {

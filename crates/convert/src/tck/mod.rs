@@ -6,6 +6,7 @@
 //! of clocks, the passes keep to what it takes.
 
 mod arithmetic;
+mod branches;
 mod channels;
 mod diagonals;
 mod draft;

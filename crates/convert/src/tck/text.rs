@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use tockwise_ir::{
     Attendance, ClockId, Edge, EventId, Id, LocationId, Network, Participant, Predicate, ProcessId,
-    Query, SlotId, Statement, Storage, Sync, Urgency,
+    Query, SlotId, Storage, Sync, Urgency,
 };
 
+use super::branches;
 use super::draft::{self, Draft};
 use super::layout::Layout;
 use super::lower::Lower;
@@ -227,8 +228,15 @@ impl<'d> Writer<'d> {
         if let Some(written) = event(edge).and_then(|it| self.earlier.get(&(process, it))) {
             lower.bounds.forget(written);
         }
-        let update = lower.statements(&edge.update)?;
-        let mut lines = self.locals(&edge.update);
+        let mut update = lower.statements(&edge.update)?;
+        let mut used = &walk::writes(&edge.update) | &walk::reads(walk::expressions(&edge.update));
+        if !self.clocks.variables.is_empty()
+            && let Some(straight) = branches::straightened(&update, self.draft.branch)
+        {
+            update = straight;
+            used.insert(self.draft.branch);
+        }
+        let mut lines = self.locals(used);
         lines.extend(self.syntax().statements(&update)?);
         let update = match one_line(&lines) {
             _ if update.is_empty() => String::new(),
@@ -238,10 +246,10 @@ impl<'d> Writer<'d> {
         Ok(attributes([], [("provided: ", guard), ("do:", update)]))
     }
 
-    /// The declarations of the scratch slots that `update` uses.
-    fn locals(&self, update: &[Statement]) -> Vec<String> {
-        let used = walk::writes(update).into_iter().chain(walk::reads(walk::expressions(update)));
-        let scratch = used.filter(|&it| self.draft.network.slots[it].storage == Storage::Scratch);
+    /// The declarations of the scratch slots among those that are `used`.
+    fn locals(&self, used: Slots) -> Vec<String> {
+        let scratch =
+            used.into_iter().filter(|&it| self.draft.network.slots[it].storage == Storage::Scratch);
         let variables: BTreeSet<_> = scratch.map(|slot| self.integers.home(slot).0).collect();
         let declare = |at: usize| match (
             &self.names.integers[at],

@@ -93,6 +93,18 @@ fn a_lower_bound_that_varies_becomes_an_edge_for_each_of_its_values() {
 }
 
 #[test]
+fn an_update_with_many_branches_has_them_as_loops() {
+    let step = "if (n % 2 == 0) { if (n > 40) n = n / 2; else n = n + 7; } else n = 3 * n + 1;";
+    let model = format!(
+        "clock x; int[0,999] n = 9; void f() {{ {} }}
+        process P() {{ state a, b; init a; trans a -> b {{ assign f(); }}; }} system P;",
+        step.repeat(8)
+    );
+    let text = keeps(&model, &[("E<> P.b && n == 47", true), ("E<> P.b && n != 47", false)]);
+    assert!(text.contains("while branch == 2 do"), "{text}");
+}
+
+#[test]
 fn the_observer_sees_a_committed_state_and_no_state_within_an_atomic() {
     let model = "int[0,2] v; process P() { state a, b, c; commit b; init a;
         trans a -> b { assign v = 1; }, b -> c { assign v = 2; }; } system P;";
