@@ -2,10 +2,15 @@
 
 #[path = "cli/convert.rs"]
 mod convert;
+#[path = "cli/crosscheck/mod.rs"]
+mod crosscheck;
 #[path = "cli/dc.rs"]
 mod dc;
 #[path = "cli/promela.rs"]
 mod promela;
+#[cfg(unix)]
+#[path = "cli/tutorial.rs"]
+mod tutorial;
 
 use std::fs;
 use std::path::Path;
