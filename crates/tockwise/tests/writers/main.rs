@@ -68,7 +68,8 @@ fn answers_under(text: &str, queries: &[impl AsRef<str>], settings: &Settings) -
 
 #[track_caller]
 fn answers(text: &str, queries: &[impl AsRef<str>]) -> Vec<Answer> {
-    answers_under(text, queries, &Settings::default())
+    // The bound of a clock that is copied can take very long to find.
+    answers_under(text, queries, &Settings { budget: Some(100_000), ..Settings::default() })
 }
 
 /// Asserts that each query that `conversion` carries has kept its answer, and gives the verdicts.
