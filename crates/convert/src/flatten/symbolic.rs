@@ -10,11 +10,11 @@ use super::stop::Stop;
 use super::walk;
 
 /// The most operators and operands in one value.
-const LARGEST: usize = 300;
+const LARGEST: usize = 150;
 /// The most rounds of one loop that may or may not take place.
 const DOUBTFUL_ROUNDS: u32 = 64;
-/// The most statements that are run on unknowns, and on numbers.
-const FUEL: [u32; 2] = [5_000, 5_000_000];
+/// The most work on unknowns, and on numbers: statements, and what is copied to try a branch.
+const FUEL: [usize; 2] = [6_000, 5_000_000];
 
 /// An expression over the state before, or none if that would be too large.
 pub type Value = Option<Expr>;
@@ -40,7 +40,33 @@ pub struct Effect<'n> {
     cells: BTreeMap<Cell, Value>,
     /// Whether the state before is the initial one.
     initially: bool,
-    fuel: u32,
+    fuel: usize,
+}
+
+/// What some statements may do.
+#[derive(Debug, Default)]
+pub struct Outline {
+    slots: walk::Slots,
+    /// Each with whether it is only ever set to 0.
+    clocks: BTreeMap<ClockId, bool>,
+    /// Whether they may fault.
+    pub faults: bool,
+    disables: bool,
+}
+
+impl Outline {
+    /// Makes it cover `list` too.
+    pub fn include(&mut self, bounds: &Bounds, list: &[Statement]) {
+        self.slots.extend(walk::writes(list));
+        for set in walk::clock_writes(list) {
+            for clock in walk::reach(&set.clock) {
+                *self.clocks.entry(clock).or_insert(true) &=
+                    set.value == FALSE && set.from.is_none();
+            }
+        }
+        self.faults |= bounds.may_stop(list, Stop::Fault);
+        self.disables |= bounds.may_stop(list, Stop::Disable);
+    }
 }
 
 impl<'n> Effect<'n> {
@@ -55,9 +81,15 @@ impl<'n> Effect<'n> {
         Self { initially: true, fuel: FUEL[1], ..Self::new(bounds) }
     }
 
-    /// Lets anything have been stored in `slots`.
-    pub fn lose(&mut self, slots: impl IntoIterator<Item = SlotId>) {
-        self.cells.extend(slots.into_iter().map(|slot| (Cell::Slot(slot), None)));
+    /// Adds the effect of some statements of which only the `outline` is known.
+    pub fn blur(&mut self, outline: &Outline) {
+        self.cells.extend(outline.slots.iter().map(|&slot| (Cell::Slot(slot), None)));
+        for (&clock, &only_zero) in &outline.clocks {
+            let [is_set, value] = self.clock(clock);
+            self.cells.insert(Cell::IsSet(clock), is_set.filter(|it| *it == TRUE));
+            self.cells.insert(Cell::SetTo(clock), value.filter(|it| only_zero && *it == FALSE));
+        }
+        self.stop((!outline.faults).then_some(FALSE), (!outline.disables).then_some(FALSE));
     }
 
     /// Whether `clock` has been given a value, and which.
@@ -223,15 +255,9 @@ impl<'n> Effect<'n> {
 
     /// Loses all that `statement` may change.
     fn give_up(&mut self, statement: &Statement) {
-        let list = std::slice::from_ref(statement);
-        self.lose(walk::writes(list));
-        for clock in walk::clock_writes(list).flat_map(|set| walk::reach(&set.clock)) {
-            self.cells.extend([(Cell::IsSet(clock), None), (Cell::SetTo(clock), None)]);
-        }
-        let declared = Bounds::new(self.bounds.slots);
-        let [faults, disables] = [Stop::Fault, Stop::Disable]
-            .map(|stop| (!declared.may_stop(list, stop)).then_some(FALSE));
-        self.stop(faults, disables);
+        let mut outline = Outline::default();
+        outline.include(&Bounds::new(self.bounds.slots), std::slice::from_ref(statement));
+        self.blur(&outline);
     }
 
     fn fork(
@@ -260,6 +286,8 @@ impl<'n> Effect<'n> {
 
     /// The effect where `test` is `truth`, with only the stops that `run` adds.
     fn way(&mut self, test: &Value, truth: bool, run: impl FnOnce(&mut Self)) -> Self {
+        let copied: usize = self.cells.values().flatten().map(walk::size).sum();
+        self.fuel = self.fuel.saturating_sub(copied / 4 + self.bounds.weight());
         let mut way = Self { faults: Some(FALSE), disables: Some(FALSE), ..self.clone() };
         test.iter().for_each(|test| way.bounds.assume(test, truth));
         run(&mut way);
