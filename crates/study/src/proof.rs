@@ -77,7 +77,7 @@ impl<W: Workbench> Session<'_, W> {
             }
             (answer, verdict)
         } else {
-            let answer = subject.check(&[&query], &self.settings, self.monitor)?.remove(0).answer;
+            let answer = subject.prove(&query, &self.settings, self.monitor)?.answer;
             values = answer.findings.parameters.clone();
             let verdict = answer.verdict.clone();
             (answer, verdict)

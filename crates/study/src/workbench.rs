@@ -47,13 +47,21 @@ pub trait Subject: Send + Sync {
     /// What `query` asks, or why it cannot be answered.
     fn meaning(query: &Self::Query) -> Result<&Query, &[Diagnostic]>;
 
-    /// Answers each query.
+    /// Answers each query, without asking whether a proof is hollow.
     fn check(
         &self,
         queries: &[&Self::Query],
         settings: &Settings,
         monitor: &Monitor,
     ) -> Result<Vec<Outcome>, Invalid>;
+
+    /// Answers `query` for all values of the parameters, and warns if a proof is hollow.
+    fn prove(
+        &self,
+        query: &Self::Query,
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Outcome, Invalid>;
 
     /// Finds the values of the parameters for which `query` holds.
     fn synth(

@@ -51,6 +51,16 @@ impl Model {
         self.inquire(Task::Synth, queries, settings, monitor)
     }
 
+    /// As [`check`](Self::check), but without the search for what makes a proof hollow.
+    pub(crate) fn verdicts(
+        &self,
+        queries: &[Query],
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Vec<Outcome>, Error> {
+        with_deep_stack(|| self.inquiry(Task::Check(None), queries, settings, monitor).finish())
+    }
+
     fn inquire(
         &self,
         task: Task,
@@ -58,6 +68,21 @@ impl Model {
         settings: &Settings,
         monitor: &Monitor,
     ) -> Result<Vec<Outcome>, Error> {
+        let mut inquiry = self.inquiry(task, queries, settings, monitor);
+        with_deep_stack(|| {
+            let mut outcomes = inquiry.finish();
+            inquiry.warn_of_hollow_proofs(&mut outcomes);
+            outcomes
+        })
+    }
+
+    fn inquiry<'a>(
+        &'a self,
+        task: Task,
+        queries: &'a [Query],
+        settings: &Settings,
+        monitor: &'a Monitor,
+    ) -> Inquiry<'a> {
         let mut settings = settings.clone();
         settings.solver.get_or_insert_with(|| Arc::new(Z3));
         let open = queries.iter().enumerate().map(|(position, query)| Open {
@@ -65,15 +90,14 @@ impl Model {
             query: self.restricted(query),
             spent: Duration::ZERO,
         });
-        let inquiry = Inquiry {
+        Inquiry {
             loaded: Cow::Borrowed(&self.loaded),
             task,
             settings,
             monitor,
             open: open.collect(),
             outcomes: Vec::new(),
-        };
-        with_deep_stack(|| inquiry.finish())
+        }
     }
 }
 
@@ -98,7 +122,7 @@ struct Inquiry<'a> {
 }
 
 impl<'a> Inquiry<'a> {
-    fn finish(mut self) -> Vec<Outcome> {
+    fn finish(&mut self) -> Vec<Outcome> {
         while let Some((network, group)) = self.next_group() {
             let meanings = group.iter().flat_map(|open| &open.query.meaning);
             let queries: Vec<_> = meanings.map(|meaning| meaning.query.clone()).collect();
@@ -118,9 +142,7 @@ impl<'a> Inquiry<'a> {
             }
         }
         self.outcomes.sort_by_key(|(position, _)| *position);
-        let mut outcomes: Vec<_> = self.outcomes.drain(..).map(|(_, outcome)| outcome).collect();
-        self.warn_of_hollow_proofs(&mut outcomes);
-        outcomes
+        self.outcomes.drain(..).map(|(_, outcome)| outcome).collect()
     }
 
     fn engines<'e>(&'e self, network: &'e Network) -> Engines<'e> {

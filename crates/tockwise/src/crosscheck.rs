@@ -109,7 +109,17 @@ impl Subject for Member {
         monitor: &Monitor,
     ) -> Result<Vec<Outcome>, Invalid> {
         let queries: Vec<_> = queries.iter().copied().cloned().collect();
-        self.0.check(&queries, settings, monitor).map_err(invalid)
+        self.0.verdicts(&queries, settings, monitor).map_err(invalid)
+    }
+
+    fn prove(
+        &self,
+        query: &Query,
+        settings: &Settings,
+        monitor: &Monitor,
+    ) -> Result<Outcome, Invalid> {
+        let outcomes = self.0.check(std::slice::from_ref(query), settings, monitor);
+        Ok(outcomes.map_err(invalid)?.remove(0))
     }
 
     fn synth(

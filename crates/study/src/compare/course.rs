@@ -27,8 +27,8 @@ pub(super) struct Course {
 }
 
 impl Course {
-    /// The earliest run along `hops`, which some run follows.
-    pub fn new(graph: &mut Graph, hops: Vec<Hop>) -> Settled<Self> {
+    /// The earliest run along `hops`, if there is one.
+    pub fn new(graph: &mut Graph, hops: Vec<Hop>) -> Settled<Option<Self>> {
         let jumps = jumps(graph, &hops)?;
         let jumps: Vec<_> = jumps.iter().map(|jump| jump.as_ref().map(Taken::get)).collect();
         let invariants =
@@ -43,9 +43,9 @@ impl Course {
         let legs = hops.iter().zip(jumps).map(|(hop, jump)| bank.leg(graph, hop, jump));
         let legs = legs.collect::<Settled<Vec<_>>>()?;
         let delays = tockwise_search::delays_along(&legs, 2 * width as usize);
-        let delays = delays.ok_or_else(|| Verdict::internal_error("no run follows a path"))?;
+        let Some(delays) = delays else { return Ok(None) };
         let step = Time::new(step.into(), graph.unit.into());
-        Ok(Self { hops, delays: delays.into_iter().map(|delay| delay * step).collect() })
+        Ok(Some(Self { hops, delays: delays.into_iter().map(|delay| delay * step).collect() }))
     }
 
     pub fn word(&self, graph: &Graph) -> Word {

@@ -1,5 +1,7 @@
 //! Decides whether one model allows one word.
 
+use tockwise_ir::Verdict;
+
 use super::course::{Course, Hop};
 use super::stay::{Entry, Outlook, Stay};
 use super::window::Window;
@@ -16,7 +18,19 @@ pub(super) fn allows(graph: &mut Graph, pieces: &Ticked) -> Settled<bool> {
 
 /// As [`allows`], but a yes is given only once `audit` has replayed a run that shows `word`.
 pub(super) fn allows_audited(graph: &mut Graph, pieces: &Ticked, word: &Word) -> Settled<bool> {
-    let Some((stays, mut number)) = follow(graph, pieces, true)? else { return Ok(false) };
+    // Exact zones can be endless. They are needed only where no run follows the path of wider ones.
+    for exact in [false, true] {
+        let Some((stays, end)) = follow(graph, pieces, exact)? else { return Ok(false) };
+        let hops = path(graph, pieces, &stays, end);
+        if let Some(course) = Course::new(graph, hops)? {
+            return course.confirm(graph, word).map(|()| true);
+        }
+    }
+    Err(Verdict::internal_error("no run follows the path of a word"))
+}
+
+/// The way to the node with this `number` in the last of `stays`.
+fn path(graph: &Graph, pieces: &Ticked, stays: &[Stay], mut number: usize) -> Vec<Hop> {
     let lengths = pieces.iter().rev().map(|&(_, length)| length).chain([0]);
     let mut hops = Vec::new();
     for (stay, length) in stays.iter().rev().zip(lengths) {
@@ -32,7 +46,7 @@ pub(super) fn allows_audited(graph: &mut Graph, pieces: &Ticked, word: &Word) ->
         }
     }
     hops.reverse();
-    Course::new(graph, hops)?.confirm(graph, word).map(|()| true)
+    hops
 }
 
 /// The stay before the first piece and that in each, and a node of the last at which a live run ends.
@@ -53,6 +67,6 @@ fn follow(graph: &mut Graph, pieces: &Ticked, exact: bool) -> Settled<Option<(Ve
         if entries.is_empty() {
             return Ok(None);
         }
-        stays.extend(exact.then_some(stay));
+        stays.push(stay);
     }
 }

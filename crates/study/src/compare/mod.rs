@@ -201,7 +201,14 @@ impl<'a> Jury<'a> {
                 horizon = horizon.max(2 * graph.ticks(plan.greatest)? + unit);
                 seats.push((model, graph));
             }
-            self.panels.push(Panel { seats, unit, grain: unit / denominator, horizon, looks: 0 });
+            self.panels.push(Panel {
+                seats,
+                unit,
+                grain: unit / denominator,
+                horizon,
+                looks: 0,
+                work: 0,
+            });
         }
         let number = known.unwrap_or(self.panels.len() - 1);
         let panel = &mut self.panels[number];

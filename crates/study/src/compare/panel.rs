@@ -2,7 +2,8 @@
 //!
 //! After a word, each model has a *menu*: how long the current values can stay, and when they can
 //! change to which others. Menus are exact, so one look covers all lengths of the next piece. They
-//! take no account of timelocks; only where they differ is it asked whether time can diverge.
+//! take no account of timelocks: whether time can diverge is asked apart, of the current values and
+//! wherever menus differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,6 +25,8 @@ pub(super) struct Panel<'a> {
     pub horizon: i64,
     /// The number of words after which menus have been compared.
     pub looks: u64,
+    /// The [work](Stay::work) that all those have taken.
+    pub work: usize,
 }
 
 /// Why a walk does not go on.
@@ -78,14 +81,17 @@ impl Panel<'_> {
         });
         let stays = stays.collect::<Walked<_>>()?;
         let mut view = View { pieces, valuation, stays, changes: BTreeMap::new() };
-        if !self.is_live(&view)? {
+        self.work += view.stays.iter().map(|stay| stay.work).sum::<usize>();
+        if !self.is_live(&view, Window::POSITIVE)? {
             return Ok(None);
         }
         let shown = view.stays.iter().flat_map(|stay| stay.showing.keys().copied());
         for then in shown.collect::<BTreeSet<_>>() {
             let common = self.compare(&view, then)?;
-            if valuation != Some(then) && !common.0.is_empty() {
-                view.changes.insert(then, common);
+            match common.0.last() {
+                Some(&longest) if valuation == Some(then) => self.compare_doom(&view, longest)?,
+                Some(_) => _ = view.changes.insert(then, common),
+                None => {}
             }
         }
         Ok(Some(view))
@@ -124,16 +130,29 @@ impl Panel<'_> {
         })
     }
 
-    /// Whether the last piece is allowed for some length. The models have to agree on that.
-    fn is_live(&mut self, view: &View) -> Walked<bool> {
+    /// Compares how long the last piece can be, within `lengths`, before a timelock is certain.
+    fn compare_doom(&mut self, view: &View, lengths: Window) -> Walked<()> {
+        let longest = if lengths.last == FOREVER { self.horizon } else { lengths.last };
+        let (mut live, mut doomed, mut tried) = (0, longest + 1, longest);
+        // A beginning of an allowed word is allowed, so there is one border to find.
+        while tried > live {
+            let is_live = self.is_live(view, Window { first: tried, ..lengths })?;
+            *(if is_live { &mut live } else { &mut doomed }) = tried;
+            tried = live.midpoint(doomed);
+        }
+        Ok(())
+    }
+
+    /// Whether the last piece is allowed for one of `lengths`. The models have to agree on that.
+    fn is_live(&mut self, view: &View, lengths: Window) -> Walked<bool> {
         let Some(valuation) = view.valuation else { return Ok(true) };
         let mut live = Vec::new();
         for (seat, (stay, (model, graph))) in view.stays.iter().zip(&mut self.seats).enumerate() {
-            let end = stay.live_end(graph, valuation, Window::POSITIVE).map_err(stop(*model))?;
+            let end = stay.live_end(graph, valuation, lengths).map_err(stop(*model))?;
             live.extend(end.map(|_| seat));
         }
         if let Some(&seat) = live.first().filter(|_| live.len() < self.seats.len()) {
-            self.rule_out(view, seat, valuation, Window::POSITIVE)?;
+            self.rule_out(view, seat, valuation, lengths)?;
         }
         Ok(!live.is_empty())
     }

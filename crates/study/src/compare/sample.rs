@@ -21,19 +21,32 @@ use crate::word::Valuation;
 /// An open end of a window is approached to this part of the grain.
 const NEARNESS: i64 = 16;
 
+/// The work that a stage may put into each word of its share. It tries fewer words if much is hidden.
+const WORK_PER_WORD: usize = 100_000;
+
 pub(super) fn sample(panel: &mut Panel, sampling: Sampling) -> Walked<()> {
     let Sampling { seed, runs, length } = sampling;
-    survey(panel, runs as usize * length as usize)?;
-    let (taken, fatal) = Default::default();
-    let mut walker = Walker { random: Rng::with_seed(seed), taken, fatal };
-    (0..runs).try_for_each(|_| walker.walk(panel, length))
+    let words = (runs as usize).saturating_mul(length as usize);
+    let limit = |panel: &Panel| words.saturating_mul(WORK_PER_WORD).saturating_add(panel.work);
+    survey(panel, words, limit(panel))?;
+    let (random, most_work, (taken, fatal)) =
+        (Rng::with_seed(seed), limit(panel), Default::default());
+    let mut walker = Walker { random, most_work, taken, fatal };
+    for _ in 0..runs {
+        if panel.work >= most_work {
+            break;
+        }
+        walker.walk(panel, length)?;
+    }
+    Ok(())
 }
 
-fn survey(panel: &mut Panel, budget: usize) -> Walked<()> {
+fn survey(panel: &mut Panel, words: usize, most_work: usize) -> Walked<()> {
     let (mut seen, mut hulls) = (HashSet::default(), Hulls::default());
     let (mut fresh, mut extreme) = (VecDeque::from([panel.start()]), VecDeque::new());
-    for left in (0..budget).rev() {
-        let Some(position) = fresh.pop_front().or_else(|| extreme.pop_front()) else { break };
+    for left in (0..words).rev() {
+        let position = fresh.pop_front().or_else(|| extreme.pop_front());
+        let Some(position) = position.filter(|_| panel.work < most_work) else { break };
         let Some(view) = panel.look(position)? else { continue };
         for &next in view.changes.keys() {
             for length in ends(panel, &view, next) {
@@ -150,6 +163,8 @@ type Change = (u64, Valuation);
 
 struct Walker {
     random: Rng,
+    /// The work of the panel at which walks end.
+    most_work: usize,
     /// How often each change has been made.
     taken: HashMap<Change, u32>,
     /// The changes after which a walk has soon come to an end.
@@ -160,6 +175,9 @@ impl Walker {
     fn walk(&mut self, panel: &mut Panel, pieces: u32) -> Walked<()> {
         let (usual, mut position, mut last) = (self.temper(), panel.start(), None);
         for _ in 0..=pieces {
+            if panel.work >= self.most_work {
+                break;
+            }
             let here = signature(&position);
             let view = panel.look(position)?;
             let all = Vec::from_iter(view.iter().flat_map(|view| view.changes.keys().copied()));

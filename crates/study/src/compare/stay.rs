@@ -12,7 +12,7 @@ use super::window::{FOREVER, Window};
 use crate::graph::{Graph, SPARE, Settled, Site, SiteId, Spare, Zone};
 use crate::word::Valuation;
 
-/// The most comparisons of zones in one piece, where a new zone counts as a hundred.
+/// The most [work](Stay::work) for one piece.
 const MOST_WORK: usize = 30_000_000;
 
 /// A state at the start of a piece.
@@ -56,6 +56,8 @@ pub(super) struct Stay {
     pub showing: BTreeMap<Valuation, Vec<usize>>,
     /// Nothing is missing up to this time.
     pub known: i64,
+    /// The comparisons of zones that it took, where a new zone counts as a hundred.
+    pub work: usize,
 }
 
 struct Closure {
@@ -64,7 +66,6 @@ struct Closure {
     by_site: HashMap<SiteId, Vec<usize>>,
     /// The latest time at which a discrete state has been new.
     news: i64,
-    work: usize,
 }
 
 impl Stay {
@@ -74,8 +75,14 @@ impl Stay {
         valuation: Option<Valuation>,
         outlook: Outlook,
     ) -> Settled<Self> {
-        let stay = Self { valuation, nodes: Vec::new(), showing: BTreeMap::new(), known: FOREVER };
-        let mut closure = Closure { stay, outlook, by_site: HashMap::default(), news: 0, work: 0 };
+        let stay = Self {
+            valuation,
+            nodes: Vec::new(),
+            showing: BTreeMap::new(),
+            known: FOREVER,
+            work: 0,
+        };
+        let mut closure = Closure { stay, outlook, by_site: HashMap::default(), news: 0 };
         for Entry { site, zone, origin } in entries {
             closure.arrive(graph, site, zone, (origin, None));
         }
@@ -152,7 +159,7 @@ impl Closure {
             if number % 256 == 0 {
                 graph.poll()?;
             }
-            if self.work > MOST_WORK {
+            if self.stay.work > MOST_WORK {
                 let reason = "too many states are consistent with one word";
                 return Err(Verdict::Unknown(reason.to_owned()));
             }
@@ -205,7 +212,7 @@ impl Closure {
 
     fn is_known(&mut self, site: SiteId, zone: &Zone) -> bool {
         let known = self.by_site.get(&site).map_or(&[][..], Vec::as_slice);
-        self.work += 100 + known.len();
+        self.stay.work += 100 + known.len();
         known.iter().any(|&old| self.stay.nodes[old].zone.includes(zone))
     }
 

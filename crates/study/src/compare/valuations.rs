@@ -51,7 +51,7 @@ pub(super) fn word_to(graph: &mut Graph, wanted: &BTreeSet<Valuation>) -> Settle
     let zone = graph[site].after_a_while(&zone).ok_or_else(lost)?;
     let ends = live_point(graph, site, zone)?.constraints().collect();
     hops.push(Hop { via: None, site, waits: true, ends });
-    Ok(Course::new(graph, hops)?.word(graph))
+    Ok(Course::new(graph, hops)?.ok_or_else(lost)?.word(graph))
 }
 
 /// One valuation of `zone` from which time can diverge. There is one.

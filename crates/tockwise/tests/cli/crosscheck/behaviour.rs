@@ -123,6 +123,18 @@ fn a_phase_that_must_be_left_and_cannot_be_is_no_behaviour() {
 }
 
 #[test]
+fn staying_too_long_may_be_refused_only_for_what_has_to_follow() {
+    let model = |stay: &str| {
+        format!(
+            "observable v : int[0,2]; automaton A {{ phase first initial for (0, 1] : v == 0;
+             phase late for (0, {stay} : v == 0; phase on : v == 1; first -> late, on; }}"
+        )
+    };
+    let report = pair([("a.dc", &model("w)")), ("b.dc", &model("w]"))]).report(1, &[]);
+    assert_parts(&report["points"][0], "v=0 for 2", "b", "a");
+}
+
+#[test]
 fn hidden_steps_may_add_up_to_more_than_any_constant() {
     let ticking = |ticks: u32| {
         format!(
@@ -169,6 +181,15 @@ fn hidden_steps_may_take_any_time_up_to_a_bound_again_and_again() {
         );
         pair([("a.xta", &model), ("b.dc", &STEP.replace("[5, 5]", "(0, w]"))]).report(0, &[]);
     }
+}
+
+#[test]
+fn a_clock_may_be_pushed_on_without_end_in_no_time() {
+    let model = "system:s\nclock:1:x\nint:1:0:2:0:v\nevent:e\nprocess:P\nlocation:P:a{initial:}\n\
+        edge:P:a:a:e{do: x = x + 1}\nedge:P:a:a:e{provided: x > 9 : do: v = 1}\n";
+    let folder = pair([("a.tck", model), ("b.tck", model)]);
+    let report = folder.report(0, &["--word", "v=0 for 1; v=1 for 1"]);
+    assert_eq!(verdicts(&report["points"][0]["words"][0]), ["allowed"; 2]);
 }
 
 #[test]
