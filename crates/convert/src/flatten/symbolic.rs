@@ -28,6 +28,9 @@ enum Cell {
     SetTo(ClockId),
 }
 
+/// Which cell of a slot or clock gets which value.
+type Write<I> = (fn(I) -> Cell, Value);
+
 /// The effect of the statements so far. Its values mean something only where they do not stop.
 #[derive(Clone, Debug)]
 pub struct Effect<'n> {
@@ -221,7 +224,7 @@ impl<'n> Effect<'n> {
         faults.iter().chain(&disables).for_each(|test| self.bounds.assume(test, false));
     }
 
-    fn write<I: Id, const N: usize>(&mut self, place: &Place<I>, new: [(fn(I) -> Cell, Value); N]) {
+    fn write<I: Id, const N: usize>(&mut self, place: &Place<I>, new: [Write<I>; N]) {
         let known = self.substitute(|map| {
             walk::map_place(place, &mut |index| self.bounds.simplify(&map(index)))
         });

@@ -242,6 +242,10 @@ pub fn is_committed(location: &Location) -> bool {
     location.urgency == Urgency::Committed
 }
 
+pub fn is_urgent(location: &Location) -> bool {
+    matches!(location.urgency, Urgency::Urgent | Urgency::Committed)
+}
+
 pub fn is_hidden(location: &Location) -> bool {
     location.urgency == Urgency::Transient
 }
@@ -259,7 +263,6 @@ fn parallel(first: SlotId, clock: &Place<ClockId>) -> Place<SlotId> {
 
 /// Splits each `==` of an invariant, and has a new clock stop time in urgent locations.
 fn stop_time(network: &mut Network) -> Option<ClockId> {
-    let is_urgent = |it: &Location| matches!(it.urgency, Urgency::Urgent | Urgency::Committed);
     let mut locations = network.processes.iter().flat_map(|it| &it.locations);
     let is_needed = locations.any(is_urgent) || network.channels.iter().any(|it| it.urgent);
     let instant = (is_needed && !network.clocks.is_empty()).then(|| {

@@ -60,7 +60,8 @@ impl<'a> Joiner<'a> {
     /// The committed rule, where any of `others` whose guard on data holds takes part too.
     fn shared_permission(&self, edges: &[EdgeRef], others: &[(EdgeRef, Guard)]) -> Guard {
         let committed = others.iter().filter(|(edge, _)| is_committed(self.automata.source(*edge)));
-        let tests = committed.map(|(_, guard)| guards::data(guard));
+        let mut tests = Vec::from_iter(committed.map(|(_, guard)| guards::data(guard)));
+        tests.dedup();
         vec![conjunct(any([guards::data(&self.permission(edges))].into_iter().chain(tests)))]
     }
 

@@ -119,7 +119,7 @@ impl Names {
         for (id, process) in automata.network.processes() {
             let mut namer = names.global.clone();
             let label = |name: &str| match MARKS.iter().any(|it| identifier(name).starts_with(it)) {
-                true if !automata.is_timed() => format!("at_{name}"),
+                true if !automata.is_timed() => format!("at_{}", identifier(name)),
                 _ => name.to_owned(),
             };
             let labels = process.locations.iter().map(|it| label(&it.name));

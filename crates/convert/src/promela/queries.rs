@@ -2,6 +2,7 @@
 
 use tockwise_ir::{Id, Ltl, Predicate, Quantity, Query};
 
+use super::automata::is_urgent;
 use super::printer::{Context, Printer};
 use crate::code::{Code, Level, comment_text};
 use crate::flatten::query_parts;
@@ -43,6 +44,14 @@ impl Printer<'_> {
             if is_timed && !conventions.divergent_cycles {
                 return refuse(&format!("{name} over runs that may be Zeno"));
             }
+        }
+        // Urgency would need a clock, and then Spin could not read the output.
+        let mut locations = network.processes.iter().flat_map(|it| &it.locations);
+        if matches!(query, Query::BoundedResponse(..) | Query::Countertrace(_))
+            && !is_timed
+            && (locations.any(is_urgent) || network.channels.iter().any(|it| it.urgent))
+        {
+            return refuse("a query about time, on a model with urgency but without clocks,");
         }
         if let Some(doubtful) = self.plan.doubtful() {
             let name = path.or(asks_for_deadlock(query).then_some("`deadlock`"));

@@ -167,6 +167,12 @@ fn queries_about_runs_that_promela_does_not_count_are_refused() {
 }
 
 #[test]
+fn a_query_about_time_is_refused_where_urgency_has_no_clock_to_stop() {
+    let model = "process P() { state a, b; urgent a; init a; trans a -> b { }; } system P;";
+    refuses_query(model, "P.a -->[<=1] P.b", "a query about time");
+}
+
+#[test]
 fn deadlock_is_refused_where_only_trying_a_move_tells_whether_it_exists() {
     let model = "clock x; int d = 3;
         void collatz() { while (d != 1) d = d % 2 ? 3 * d + 1 : d / 2; }
