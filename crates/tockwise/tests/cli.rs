@@ -1,9 +1,16 @@
 //! The real binary: its arguments, its output and its exit status.
 
+#[path = "cli/convert.rs"]
+mod convert;
+#[path = "cli/crosscheck/mod.rs"]
+mod crosscheck;
 #[path = "cli/dc.rs"]
 mod dc;
 #[path = "cli/promela.rs"]
 mod promela;
+#[cfg(unix)]
+#[path = "cli/tutorial.rs"]
+mod tutorial;
 
 use std::fs;
 use std::path::Path;

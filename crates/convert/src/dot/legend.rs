@@ -14,15 +14,15 @@ pub fn of(source: &Source) -> Label {
         ("Observables", syntax::observables(&network.observables)),
         ("Parameters", syntax::parameters(network)),
         ("Clocks", vec![ranges(running.map(|it| (&*it.name, String::new()))).join(", ")]),
-        ("Variables", variables(network)),
-        ("Channels", channels(network)),
+        ("Variables", vec![variables(network).join("; ")]),
+        ("Channels", vec![channels(network).join("; ")]),
         ("Synchronisations", network.interactions.iter().map(|it| sync(it, network)).collect()),
         ("Functions", vec![functions.join(", ")]),
         ("Queries", source.questions.iter().map(|it| it.text.to_owned()).collect()),
     ];
     let filled = sections.into_iter().filter(|(_, lines)| lines.iter().any(|it| !it.is_empty()));
-    filled.fold(Label::default(), |label, (title, lines)| {
-        label.with(Ink::Name, title).with_all(Ink::Plain, lines)
+    filled.fold(Label::default().with(Ink::Name, source.name), |label, (title, lines)| {
+        label.with(Ink::Remark, title).with_all(Ink::Note, lines)
     })
 }
 

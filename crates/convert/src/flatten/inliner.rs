@@ -29,6 +29,8 @@ pub(super) struct Inliner<'n> {
     pub bound: HashMap<SlotId, i32>,
     pub jumps: Jumps,
     pub derived: Vec<Derived>,
+    /// Code and its value, with the expression that stands for them.
+    pub purified: Vec<((Vec<Statement>, Expr), Expr)>,
     /// The temporaries of each name and range, and how many of them are in use.
     temporaries: HashMap<(String, Interval), (Vec<SlotId>, usize)>,
     spent: usize,
@@ -42,7 +44,7 @@ pub fn new_slot(name: String, range: Interval, storage: Storage) -> Slot {
 
 impl<'n> Inliner<'n> {
     pub fn new(network: &'n Network) -> Self {
-        let (references, bound, jumps, derived, temporaries) = Default::default();
+        let (references, bound, jumps, derived, purified, temporaries) = Default::default();
         let slots = network.slots.clone();
         Self {
             network,
@@ -52,6 +54,7 @@ impl<'n> Inliner<'n> {
             bound,
             jumps,
             derived,
+            purified,
             temporaries,
             spent: 0,
         }

@@ -250,3 +250,32 @@ pub fn map_simple(
     };
     list.iter().flat_map(&mut rebuild).collect()
 }
+
+/// The part of `list` that the clocks and the slots that are `wanted` depend on.
+pub fn slice(list: &[Statement], mut wanted: Slots) -> Vec<Statement> {
+    loop {
+        let (kept, before) = (keep(list, &wanted), wanted.len());
+        wanted.extend(reads(expressions(&kept)));
+        if wanted.len() == before {
+            return kept;
+        }
+    }
+}
+
+fn keep(list: &[Statement], wanted: &Slots) -> Vec<Statement> {
+    let kept = |statement: &Statement| match statement {
+        Statement::If(test, then, otherwise) => match (keep(then, wanted), keep(otherwise, wanted))
+        {
+            (then, otherwise) if then.is_empty() && otherwise.is_empty() => Vec::new(),
+            (then, otherwise) => build::branch(test.clone(), then, otherwise),
+        },
+        Statement::Loop { condition, body, span, .. } => match keep(body, wanted) {
+            body if body.is_empty() => body,
+            body => build::repeat(condition.clone(), body, *span),
+        },
+        Statement::SetClock(_) => vec![statement.clone()],
+        _ if writes(std::slice::from_ref(statement)).is_disjoint(wanted) => Vec::new(),
+        _ => vec![statement.clone()],
+    };
+    list.iter().flat_map(kept).collect()
+}

@@ -27,8 +27,8 @@ pub(super) struct Course {
 }
 
 impl Course {
-    /// The earliest run along `hops`, which some run follows.
-    pub fn new(graph: &mut Graph, hops: Vec<Hop>) -> Settled<Self> {
+    /// The earliest run along `hops`, if there is one.
+    pub fn new(graph: &mut Graph, hops: Vec<Hop>) -> Settled<Option<Self>> {
         let jumps = jumps(graph, &hops)?;
         let jumps: Vec<_> = jumps.iter().map(|jump| jump.as_ref().map(Taken::get)).collect();
         let invariants =
@@ -43,9 +43,9 @@ impl Course {
         let legs = hops.iter().zip(jumps).map(|(hop, jump)| bank.leg(graph, hop, jump));
         let legs = legs.collect::<Settled<Vec<_>>>()?;
         let delays = tockwise_search::delays_along(&legs, 2 * width as usize);
-        let delays = delays.ok_or_else(|| Verdict::internal_error("no run follows a path"))?;
+        let Some(delays) = delays else { return Ok(None) };
         let step = Time::new(step.into(), graph.unit.into());
-        Ok(Self { hops, delays: delays.into_iter().map(|delay| delay * step).collect() })
+        Ok(Some(Self { hops, delays: delays.into_iter().map(|delay| delay * step).collect() }))
     }
 
     pub fn word(&self, graph: &Graph) -> Word {
@@ -63,6 +63,8 @@ impl Course {
             moves.extend(jump.map(|jump| (jump, Time::ZERO)));
             moves.last_mut().into_iter().for_each(|(_, time)| *time += delay);
         }
+        // What happens at the very end is no part of the word.
+        while moves.pop_if(|(_, time)| *time == Time::ZERO).is_some() {}
         let moves: Vec<_> = moves.iter().map(|(jump, time)| (jump.get(), *time)).collect();
         match replay(graph, &moves) {
             Ok(shown) if shown == *word => Ok(()),

@@ -21,18 +21,32 @@ use crate::word::Valuation;
 /// An open end of a window is approached to this part of the grain.
 const NEARNESS: i64 = 16;
 
+/// The work that a stage may put into each word of its share. It tries fewer words if much is hidden.
+const WORK_PER_WORD: usize = 100_000;
+
 pub(super) fn sample(panel: &mut Panel, sampling: Sampling) -> Walked<()> {
     let Sampling { seed, runs, length } = sampling;
-    survey(panel, runs as usize * length as usize)?;
-    let mut walker = Walker { random: Rng::with_seed(seed), taken: HashMap::default() };
-    (0..runs).try_for_each(|_| walker.walk(panel, length))
+    let words = (runs as usize).saturating_mul(length as usize);
+    let limit = |panel: &Panel| words.saturating_mul(WORK_PER_WORD).saturating_add(panel.work);
+    survey(panel, words, limit(panel))?;
+    let (random, most_work, (taken, fatal)) =
+        (Rng::with_seed(seed), limit(panel), Default::default());
+    let mut walker = Walker { random, most_work, taken, fatal };
+    for _ in 0..runs {
+        if panel.work >= most_work {
+            break;
+        }
+        walker.walk(panel, length)?;
+    }
+    Ok(())
 }
 
-fn survey(panel: &mut Panel, budget: usize) -> Walked<()> {
+fn survey(panel: &mut Panel, words: usize, most_work: usize) -> Walked<()> {
     let (mut seen, mut hulls) = (HashSet::default(), Hulls::default());
     let (mut fresh, mut extreme) = (VecDeque::from([panel.start()]), VecDeque::new());
-    for left in (0..budget).rev() {
-        let Some(position) = fresh.pop_front().or_else(|| extreme.pop_front()) else { break };
+    for left in (0..words).rev() {
+        let position = fresh.pop_front().or_else(|| extreme.pop_front());
+        let Some(position) = position.filter(|_| panel.work < most_work) else { break };
         let Some(view) = panel.look(position)? else { continue };
         for &next in view.changes.keys() {
             for length in ends(panel, &view, next) {
@@ -144,22 +158,38 @@ enum Temper {
     Anywhere,
 }
 
+/// A change of the values, from a combination of discrete states.
+type Change = (u64, Valuation);
+
 struct Walker {
     random: Rng,
-    /// How often each change has been made from each combination of discrete states.
-    taken: HashMap<(u64, Valuation), u32>,
+    /// The work of the panel at which walks end.
+    most_work: usize,
+    /// How often each change has been made.
+    taken: HashMap<Change, u32>,
+    /// The changes after which a walk has soon come to an end.
+    fatal: HashSet<Change>,
 }
 
 impl Walker {
     fn walk(&mut self, panel: &mut Panel, pieces: u32) -> Walked<()> {
-        let (usual, mut position) = (self.temper(), panel.start());
+        let (usual, mut position, mut last) = (self.temper(), panel.start(), None);
         for _ in 0..=pieces {
+            if panel.work >= self.most_work {
+                break;
+            }
             let here = signature(&position);
-            let Some(view) = panel.look(position)? else { break };
-            let Some(next) = self.change(here, &view) else { break };
+            let view = panel.look(position)?;
+            let all = Vec::from_iter(view.iter().flat_map(|view| view.changes.keys().copied()));
+            let mut lasting = all.clone();
+            lasting.retain(|&next| !self.fatal.contains(&(here, next)));
+            self.fatal.extend(last.filter(|_| lasting.is_empty()));
+            let among =
+                if lasting.is_empty() || self.random.u32(..=pieces) == 0 { all } else { lasting };
+            let Some((view, next)) = view.zip(self.change(here, &among)) else { break };
             let temper = if self.random.u8(..4) == 0 { self.temper() } else { usual };
             let Some(length) = self.length(panel, &view, next, temper) else { break };
-            position = panel.advance(&view, next, length);
+            (position, last) = (panel.advance(&view, next, length), Some((here, next)));
         }
         Ok(())
     }
@@ -170,8 +200,8 @@ impl Walker {
     }
 
     /// The less usual of two changes drawn at random.
-    fn change(&mut self, here: u64, view: &View) -> Option<Valuation> {
-        let drawn = [(); 2].map(|()| self.random.choice(view.changes.keys().copied()));
+    fn change(&mut self, here: u64, among: &[Valuation]) -> Option<Valuation> {
+        let drawn = [(); 2].map(|()| self.random.choice(among).copied());
         let next = drawn.into_iter().flatten().min_by_key(|&it| self.taken.get(&(here, it)))?;
         *self.taken.entry((here, next)).or_default() += 1;
         Some(next)
