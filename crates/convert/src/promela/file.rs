@@ -340,9 +340,12 @@ impl Printer<'_> {
                 ("Stops time while an urgent channel can be used.", reset)
             }
         };
+        // A call with `false` lifts the bound, and one with `true` has the condition decide.
+        let applies = &self.names.conditions[index];
         let options = vec![
             self.obey(format!("{channel}?0"), Text::goto(&off)),
-            self.obey(format!("{reset}{channel}?1"), Text::goto(&on)),
+            self.obey(format!("{channel}?eval(({applies} -> 2 : 1))"), Text::goto(&off)),
+            self.obey(format!("{reset}{channel}?eval(({applies} -> 1 : 2))"), Text::goto(&on)),
         ];
         let within =
             vec![Text::Simple(format!("within{{{}}} false", self.constraint(&keeper.bound)?))];

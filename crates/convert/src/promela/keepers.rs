@@ -1,7 +1,7 @@
 //! Upper bounds that hold only under a condition.
 //!
 //! A `within` holds wherever its process waits. So each such bound gets a process of its own, which
-//! every move that may change the condition calls to the label with the bound or to the one without.
+//! every move that may change the condition has go to the label with the bound or the one without.
 
 use std::collections::BTreeSet;
 

@@ -264,7 +264,7 @@ impl Printer<'_> {
             texts.push(self.land(process)?);
         }
         for &keeper in keepers {
-            texts.push(self.call(Follower::Keeper(keeper), &self.names.conditions[keeper]));
+            texts.push(self.call(Follower::Keeper(keeper), "true"));
         }
         texts.extend(successor.map(|(process, target)| {
             Text::Simple(format!("{}!{target}", self.channel_to(Follower::Process(process))))

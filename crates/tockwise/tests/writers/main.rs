@@ -91,7 +91,8 @@ fn compare(
             // A bad index is a failed assertion to Promela, and an error to any other language.
             (Verdict::Violated, Verdict::Error(_)) => query == "assertions",
             (Verdict::Unknown(_), _) | (_, Verdict::Unknown(_)) => true,
-            (Verdict::Unsupported(_), Verdict::Unsupported(_)) => true,
+            // The output may have a constant where the model has a variable, and so ask less.
+            (Verdict::Unsupported(_), _) => true,
             _ => before == after,
         };
         assert!(is_kept, "{query}: {before:?}\n{text}\n{written}: {after:?}\n{}", conversion.model);

@@ -151,6 +151,10 @@ fn spin_agrees_on_random_models_without_clocks() {
             _ => untimed(seed, Family::Uppaal),
         };
         let Ok(conversion) = convert(&text, &queries, Target::Promela) else { continue };
+        // Spin has no room for a very long `d_step`.
+        if conversion.model.split("d_step").any(|rest| rest.lines().count() > 1_000) {
+            continue;
+        }
         let verdicts = Vec::from_iter(answers(&text, &queries).into_iter().map(|it| it.0));
         let asked = (1..).zip(&queries).filter(|(_, query)| !query.contains("deadlock"));
         let claims = Vec::from_iter(asked.map(|(number, _)| format!("-a -N query_{number}")));
