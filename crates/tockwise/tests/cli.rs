@@ -367,7 +367,7 @@ const VAST: &str = "int a, b; process P() { state s; init s;
 
 #[test]
 fn both_limits_hold_while_a_model_is_loaded() {
-    for (limit, name) in [("--memory-limit=40M", "memory"), ("--time-limit=0.02", "time")] {
+    for (limit, name) in [("--memory-limit=40M", "memory"), ("--time-limit=0", "time")] {
         let ended = Folder::with("m.xta", VAST).check("m.xta", &["-q", "A[] true", limit]);
         ended.gave(3, &["unknown"]);
         assert_eq!(ended.each("query"), ["A[] true"]);

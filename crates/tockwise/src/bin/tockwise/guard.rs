@@ -21,6 +21,9 @@ const LEAST_LIMIT: u64 = 32_000_000;
 const GROWTH: u64 = 8_000;
 const BETWEEN_LOOKS: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(50)];
 
+/// How far loading may go past the deadline, so that a short limit does not hide a mistake in a model.
+const GRACE: Duration = Duration::from_secs(1);
+
 /// Says that the command was cut short for this reason, after this much work.
 pub type LastWords = Box<dyn Fn(&str, Statistics) + Send>;
 
@@ -97,7 +100,7 @@ impl Post {
             exceeded.store(if bytes > limit { limit } else { 0 }, Relaxed);
             let stage = self.stage();
             let Some(Stage { last_words, is_loading }) = &*stage else { return };
-            let is_late = allowance.deadline.is_some_and(|deadline| deadline <= Instant::now());
+            let is_late = allowance.deadline.is_some_and(|deadline| deadline.elapsed() > GRACE);
             let reason = match is_loading {
                 true if bytes > limit => "the memory limit was reached while loading",
                 true if is_late => "the time limit was reached while loading",
