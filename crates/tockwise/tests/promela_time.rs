@@ -155,3 +155,12 @@ fn a_higher_priority_goes_first_at_the_times_when_it_can() {
     holds(model, "A[] v == 1 imply x - y < 2");
     holds(model, "E<> v == 1");
 }
+
+#[test]
+fn a_d_step_that_begins_with_time_parts_is_one_step_to_another_within() {
+    let model = "clock x, y; byte bound = 5, done;
+        active proctype P() { d_step { when{x >= 2} reset{y} bound = 0; bound = 5; done = 1 } }
+        active proctype Q() { within{x <= bound} done == 1 }";
+    holds(model, "E<> done == 1 && x == 2 && y == 0");
+    holds(model, "A[] done == 1 imply x - y >= 2");
+}

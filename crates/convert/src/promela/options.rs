@@ -311,11 +311,13 @@ fn begin(
             timing.when.splice(0..0, condition);
             *statement = timing.before(statement);
         }
-        Some(Text::Braces(_, body)) if timing.is_empty() => {
-            let is_needed = condition.is_some() || !matches!(body[0], Text::Simple(_));
+        Some(Text::Braces(_, body)) => {
+            let is_needed =
+                condition.is_some() || !timing.is_empty() || !matches!(body[0], Text::Simple(_));
             body.splice(
                 0..0,
-                is_needed.then(|| Text::Guard(condition.unwrap_or("true".to_owned()))),
+                is_needed
+                    .then(|| Text::Guard(timing.before(condition.as_deref().unwrap_or("true")))),
             );
         }
         Some(first @ Text::Simple(_)) => {

@@ -18,7 +18,7 @@ use crate::flatten::build::{self, TRUE, set, store, with};
 use crate::flatten::stop::Stop;
 use crate::flatten::walk;
 
-/// What a move does. A `d_step` with a `reset` would not be one step, so the clocks are kept apart.
+/// What a move does. A `d_step` with a later `reset` would not be one step, so the clocks are kept apart.
 pub struct Update {
     /// The clocks that can be reset before all else.
     pub resets: Vec<Place<ClockId>>,

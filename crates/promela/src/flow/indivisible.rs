@@ -6,14 +6,15 @@ use tockwise_ir::Span;
 
 use crate::program::{Action, Kind, Program, Statement, Step};
 
-/// The step that does all of `body`, unless it has labels, jumps, time parts or partners.
+/// The step that does all of `body`, unless it has labels, jumps, partners, or time parts other than
+/// on its first statement.
 pub(super) fn merged(
     program: &Program,
     body: &[Statement],
     text: &str,
     span: Span,
 ) -> Option<Step> {
-    if !is_plain(body, false) {
+    if !is_plain(body, false, true) {
         return None;
     }
     let mut all = Vec::new();
@@ -71,17 +72,18 @@ fn add_guards(options: &[Vec<Statement>], guards: &mut Vec<Arc<Step>>) {
     }
 }
 
-fn is_plain(statements: &[Statement], in_loop: bool) -> bool {
-    statements.iter().all(|statement| {
+fn is_plain(statements: &[Statement], in_loop: bool, begins_step: bool) -> bool {
+    statements.iter().enumerate().all(|(position, statement)| {
+        let is_first = begins_step && position == 0;
         statement.labels.is_empty()
             && match &statement.kind {
-                Kind::Step(step) => !step.is_timed() && step.run.is_none(),
+                Kind::Step(step) => (is_first || !step.is_timed()) && step.run.is_none(),
                 Kind::Break => in_loop,
                 Kind::Goto(..) | Kind::Unless(..) => false,
-                Kind::If(options) => options.iter().all(|option| is_plain(option, in_loop)),
-                Kind::Do(options) => options.iter().all(|option| is_plain(option, true)),
+                Kind::If(options) => options.iter().all(|option| is_plain(option, in_loop, false)),
+                Kind::Do(options) => options.iter().all(|option| is_plain(option, true, false)),
                 Kind::Block(body) | Kind::Atomic(body) | Kind::DStep(body, _) => {
-                    is_plain(body, in_loop)
+                    is_plain(body, in_loop, is_first)
                 }
             }
     })
