@@ -178,9 +178,15 @@ impl Trip<'_> {
 
     /// Whether the output is as sound as the original, with as many queries as were carried over.
     fn reload(&self, translations: &[Translation]) -> Result<(Outcome, String)> {
-        let mut command = Command::new(self.binary);
-        command.arg("check").arg(self.converted).args(["--json", "--time-limit", "0"]);
-        let check = output(&mut command)?;
+        let check_for =
+            |seconds| output(self.command("check", self.converted).args(["--time-limit", seconds]));
+        // No search is wanted, but a large output needs time to load.
+        let mut check = check_for("0")?;
+        for seconds in ["5", &self.options.seconds] {
+            if String::from_utf8_lossy(&check.stdout).contains("while loading") {
+                check = check_for(seconds)?;
+            }
+        }
         let answers = document(&check).results;
         let carried = translations.iter().filter(|it| it.written.is_some()).count();
         let is_sound = !String::from_utf8_lossy(&check.stderr).lines().any(is_complaint) || {
