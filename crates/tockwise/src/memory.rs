@@ -50,13 +50,15 @@ fn left_by_resource_limits(threads: NonZeroUsize) -> Option<u64> {
 
     /// The stack of a search thread, and the arena that the allocator maps for it.
     const RESERVED_PER_THREAD: u64 = 128 << 20;
+    /// The arena of a thread that watches the search.
+    const RESERVED_FOR_WATCHER: u64 = 64 << 20;
     /// A small search starts no threads, so it fits however many are allowed.
     const SMALL_SEARCH: u64 = 32 << 20;
 
     let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
     let least = limits.into_iter().flatten().min()?;
     let reserved = RESERVED_PER_THREAD.saturating_mul(threads.get() as u64);
-    let left = least.saturating_sub(crate::stack::STACK_BYTES as u64);
+    let left = least.saturating_sub(crate::stack::STACK_BYTES as u64 + RESERVED_FOR_WATCHER);
     Some(left.saturating_sub(reserved).max(SMALL_SEARCH))
 }
 
