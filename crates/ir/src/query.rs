@@ -137,3 +137,20 @@ pub enum Ltl {
     /// `f V g`: `g` up to and including the first `f`, or for ever.
     Release(Box<[Ltl; 2]>),
 }
+
+impl Ltl {
+    /// Whether it has an `X`, and so can tell how often a state repeats.
+    pub fn has_next(&self) -> bool {
+        match self {
+            Self::Atom(_) => false,
+            Self::Next(_) => true,
+            Self::Not(inner) | Self::Eventually(inner) | Self::Always(inner) => inner.has_next(),
+            Self::And(pair)
+            | Self::Or(pair)
+            | Self::Equivalent(pair)
+            | Self::Until(pair)
+            | Self::WeakUntil(pair)
+            | Self::Release(pair) => pair.iter().any(Self::has_next),
+        }
+    }
+}

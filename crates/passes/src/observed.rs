@@ -1,6 +1,6 @@
 //! What some queries can tell about a run.
 
-use tockwise_ir::{LocationId, Ltl, Predicate, ProcessId, Quantity, Query, Runs};
+use tockwise_ir::{LocationId, Predicate, ProcessId, Quantity, Query, Runs};
 
 use crate::footprint::{Footprint, Footprints};
 
@@ -56,7 +56,7 @@ impl Observed {
                 self.along_paths(footprints, [reached, repeated]);
             }
             Query::Ltl(formula, buchi) => {
-                self.counts_steps |= has_next(formula);
+                self.counts_steps |= formula.has_next();
                 buchi.atoms.iter().for_each(|atom| self.see(&footprints.of_expression(atom)));
             }
             Query::Extremes(measure) => {
@@ -113,19 +113,5 @@ fn means_deadlock(predicate: &Predicate, value: bool) -> bool {
         Predicate::Deadlock => value,
         Predicate::Not(inner) => means_deadlock(inner, !value),
         _ => false,
-    }
-}
-
-fn has_next(formula: &Ltl) -> bool {
-    match formula {
-        Ltl::Atom(_) => false,
-        Ltl::Next(_) => true,
-        Ltl::Not(inner) | Ltl::Eventually(inner) | Ltl::Always(inner) => has_next(inner),
-        Ltl::And(pair)
-        | Ltl::Or(pair)
-        | Ltl::Equivalent(pair)
-        | Ltl::Until(pair)
-        | Ltl::WeakUntil(pair)
-        | Ltl::Release(pair) => pair.iter().any(has_next),
     }
 }

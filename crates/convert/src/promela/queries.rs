@@ -1,6 +1,6 @@
 //! The queries whose meaning the output keeps, and the same as properties for Spin.
 
-use tockwise_ir::{Id, Ltl, Predicate, Quantity, Query};
+use tockwise_ir::{Id, Predicate, Quantity, Query};
 
 use super::automata::is_urgent;
 use super::printer::{Context, Printer};
@@ -100,7 +100,7 @@ impl Printer<'_> {
             Query::Reachable(p) => {
                 (" holds if this is violated.", Code::prefix("!", query::predicate(self, p).ok()?))
             }
-            Query::Ltl(formula, _) if !has_next(formula) => {
+            Query::Ltl(formula, _) if !formula.has_next() => {
                 let text = query::ltl(self, formula).ok()?.text;
                 return (text.len() <= LONGEST && !text.contains(" : "))
                     .then(|| ("", format!("ltl {name} {{ {text} }}")));
@@ -124,18 +124,4 @@ impl Printer<'_> {
 fn asks_for_deadlock(query: &Query) -> bool {
     let is_deadlock = |atom: &Predicate| *atom == Predicate::Deadlock;
     query_parts(&mut query.clone()).0.iter().any(|predicate| predicate.any_atom(&is_deadlock))
-}
-
-fn has_next(formula: &Ltl) -> bool {
-    match formula {
-        Ltl::Atom(_) => false,
-        Ltl::Next(_) => true,
-        Ltl::Not(it) | Ltl::Eventually(it) | Ltl::Always(it) => has_next(it),
-        Ltl::And(pair)
-        | Ltl::Or(pair)
-        | Ltl::Equivalent(pair)
-        | Ltl::Until(pair)
-        | Ltl::WeakUntil(pair)
-        | Ltl::Release(pair) => pair.iter().any(has_next),
-    }
 }

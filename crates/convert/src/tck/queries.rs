@@ -130,7 +130,7 @@ fn notices_observer(query: &mut Query) -> bool {
     match query {
         Query::Reachable(p) => has_deadlock(p) && !is_lasting(p, true),
         Query::Invariant(p) => has_deadlock(p) && !is_lasting(p, false),
-        Query::Ltl(formula, _) => has_next(formula),
+        Query::Ltl(formula, _) => formula.has_next(),
         _ => query_parts(query).0.into_iter().any(|p| has_deadlock(p)),
     }
 }
@@ -145,20 +145,6 @@ fn is_lasting(predicate: &Predicate, truth: bool) -> bool {
         Predicate::And(parts) | Predicate::Or(parts) => {
             parts.iter().all(|it| is_lasting(it, truth))
         }
-    }
-}
-
-fn has_next(formula: &Ltl) -> bool {
-    match formula {
-        Ltl::Atom(_) => false,
-        Ltl::Next(_) => true,
-        Ltl::Not(it) | Ltl::Eventually(it) | Ltl::Always(it) => has_next(it),
-        Ltl::And(pair)
-        | Ltl::Or(pair)
-        | Ltl::Equivalent(pair)
-        | Ltl::Until(pair)
-        | Ltl::WeakUntil(pair)
-        | Ltl::Release(pair) => pair.iter().any(has_next),
     }
 }
 
