@@ -65,6 +65,15 @@ impl Expr {
         }
     }
 
+    /// Whether its form shows that its value is 0 or 1.
+    pub fn is_truth(&self) -> bool {
+        match self {
+            Self::Binary(op, ..) => op.opposite().is_some(),
+            Self::Unary(op, ..) => *op == UnaryOp::Not,
+            _ => matches!(self, Self::Const(0 | 1) | Self::At(..) | Self::And(_) | Self::Or(_)),
+        }
+    }
+
     /// Its value, if it is a plain number.
     pub fn constant(&self) -> Option<i32> {
         match *self {

@@ -114,6 +114,11 @@ impl Network {
         &self.processes[at.process].edges[at.edge]
     }
 
+    /// The edges of all processes.
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
+        self.processes.iter_mut().flat_map(|process| &mut process.edges)
+    }
+
     /// Each process with its id.
     pub fn processes(&self) -> impl Iterator<Item = (ProcessId, &Process)> {
         self.processes.iter().enumerate().map(|(index, process)| (ProcessId::new(index), process))
@@ -336,6 +341,17 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// The numbers of the channels that it may use.
+    pub fn channels(&self) -> std::ops::Range<usize> {
+        match &self.sync {
+            Sync::Send(place) | Sync::Receive(place) => {
+                let extent = place.extent().expect("a channel has a fixed base");
+                *extent.start()..extent.end() + 1
+            }
+            Sync::Internal | Sync::Event(_) => 0..0,
+        }
+    }
+
     /// An internal edge that is always enabled and changes nothing.
     pub fn new(source: LocationId, target: LocationId, span: Span) -> Self {
         Self {

@@ -76,6 +76,19 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// The comparison that is true where this one is false, if it is a comparison.
+    pub fn opposite(self) -> Option<Self> {
+        Some(match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+            Self::Greater => Self::LessOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            _ => return None,
+        })
+    }
+
     /// The result, or why there is none.
     #[inline(always)]
     pub fn apply(self, a: i32, b: i32) -> Result<i32, FaultKind> {

@@ -166,7 +166,7 @@ impl<'v, 'a> Lowering<'v, 'a> {
                 && let Value::Conjuncts(conjuncts) = &value
                 && let [Conjunct { test: Test::Clock(constraint), .. }] = &conjuncts[..]
             {
-                let relation = opposite(constraint.relation).ok_or_else(|| unequal_clock(text))?;
+                let relation = constraint.relation.negated().ok_or_else(|| unequal_clock(text))?;
                 let test = Test::Clock(ClockConstraint { relation, ..constraint.clone() });
                 return Ok(Value::Conjuncts(vec![conjunct(test, text)]));
             }
@@ -252,16 +252,6 @@ fn compare(left: Value, symbol: &str, right: Value, text: Text) -> Result<Test, 
     let (written, mirrored) = relations.ok_or_else(|| unequal_clock(text))?;
     let relation = if swapped { mirrored } else { written };
     Ok(Test::Clock(ClockConstraint { clock, minus, relation, bound }))
-}
-
-fn opposite(relation: Relation) -> Option<Relation> {
-    match relation {
-        Relation::Less => Some(Relation::GreaterOrEqual),
-        Relation::LessOrEqual => Some(Relation::Greater),
-        Relation::Equal => None,
-        Relation::GreaterOrEqual => Some(Relation::Less),
-        Relation::Greater => Some(Relation::LessOrEqual),
-    }
 }
 
 fn unequal_clock(text: Text) -> Diagnostic {

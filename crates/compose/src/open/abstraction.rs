@@ -10,7 +10,7 @@ use super::environment::Environment;
 use super::foreign::{Foreign, Subset};
 use super::kept::Kept;
 use super::ranks::ranks;
-use super::survey::{Survey, channels};
+use super::survey::Survey;
 use super::weaken::Weakener;
 
 pub(super) struct Abstraction {
@@ -99,7 +99,7 @@ fn calm_channels(network: &mut Network, survey: &Survey, kept: &Kept) {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (&at, rewritten) in &kept.edges {
-            let used = &mut network.channels[channels(survey.network.edge(at))];
+            let used = &mut network.channels[survey.network.edge(at).channels()];
             if rewritten.has_lax_guard || used.iter().any(|channel| !channel.urgent) {
                 used.iter_mut().for_each(|channel| changed |= std::mem::take(&mut channel.urgent));
             }

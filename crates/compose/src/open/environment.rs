@@ -14,7 +14,7 @@ use tockwise_ir::{
 
 use super::foreign::{Foreign, Subset};
 use super::kept::Kept;
-use super::survey::{Cell, Survey, channels, sends};
+use super::survey::{Cell, Survey, sends};
 
 pub(super) struct Environment {
     /// Each with the absent processes that it stands for.
@@ -51,13 +51,13 @@ impl Environment {
         let network = survey.network;
         let mut offers: BTreeMap<(usize, bool), Subset> = BTreeMap::new();
         for (&at, partners) in &kept.partners {
-            let own = channels(network.edge(at));
+            let own = network.edge(at).channels();
             for &partner in partners.iter().filter(|it| !kept.edges.contains_key(it)) {
                 let edge = network.edge(partner);
                 // A broadcast goes ahead without a receiver, unless it needs a committed one.
                 let source = &network.processes[partner.process].locations[edge.source];
                 if sends(edge) || !survey.is_broadcast(edge) || source.urgency.is_committed() {
-                    for channel in channels(edge).filter(|it| own.contains(it)) {
+                    for channel in edge.channels().filter(|it| own.contains(it)) {
                         offers.entry((channel, sends(edge))).or_default().insert(partner.process);
                     }
                 }

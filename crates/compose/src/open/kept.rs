@@ -6,7 +6,7 @@ use std::rc::Rc;
 use tockwise_ir::{ChannelId, Edge, EdgeRef, Id, Location, LocationId, Place, ProcessId, Sync};
 
 use super::foreign::{Foreign, Subset, Unknown};
-use super::survey::{Survey, channels, edges, sends};
+use super::survey::{Survey, edges, sends};
 use super::weaken::Weakener;
 
 /// What has become of one edge.
@@ -73,7 +73,7 @@ impl Kept {
                 if place.indices.iter().any(|index| weakener.drops_test(&index.value)) =>
             {
                 let role = if sends(edge) { Sync::Send } else { Sync::Receive };
-                channels(edge).map(|it| role(Place::fixed(ChannelId::new(it)))).collect()
+                edge.channels().map(|it| role(Place::fixed(ChannelId::new(it)))).collect()
             }
             sync => vec![sync.clone()],
         };

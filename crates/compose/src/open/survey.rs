@@ -82,7 +82,7 @@ impl<'n> Survey<'n> {
         for (process, _) in network.processes() {
             this.members.push(this.member(process));
             for (at, edge) in edges(network, process) {
-                channels(edge).for_each(|channel| this.on_channel[channel].push(at));
+                edge.channels().for_each(|channel| this.on_channel[channel].push(at));
                 if let Sync::Event(event) = edge.sync {
                     this.with_event.entry((process, event)).or_default().push(at);
                 }
@@ -160,7 +160,7 @@ impl<'n> Survey<'n> {
 
     /// Whether `edge` sends or receives on broadcast channels.
     pub fn is_broadcast(&self, edge: &Edge) -> bool {
-        channels(edge).any(|channel| self.network.channels[channel].kind == ChannelKind::Broadcast)
+        edge.channels().any(|channel| self.network.channels[channel].kind == ChannelKind::Broadcast)
     }
 
     /// The edges of other processes that can be in one move with the edge `at`.
@@ -182,7 +182,7 @@ impl<'n> Survey<'n> {
                     [false, false] => broadcast,
                     [one, other] => one != other,
                 };
-                let users = channels(edge).flat_map(|channel| &self.on_channel[channel]);
+                let users = edge.channels().flat_map(|channel| &self.on_channel[channel]);
                 users.copied().filter(fits).collect()
             }
         };
@@ -200,17 +200,6 @@ pub(super) fn edges(
 ) -> impl Iterator<Item = (EdgeRef, &Edge)> {
     let edges = network.processes[process].edges.iter().enumerate();
     edges.map(move |(index, edge)| (EdgeRef { process, edge: EdgeId::new(index) }, edge))
-}
-
-/// The numbers of the channels that an edge can use.
-pub(super) fn channels(edge: &Edge) -> Range<usize> {
-    match &edge.sync {
-        Sync::Send(place) | Sync::Receive(place) => {
-            let extent = place.extent().expect("a channel has a fixed base");
-            *extent.start()..extent.end() + 1
-        }
-        Sync::Internal | Sync::Event(_) => 0..0,
-    }
 }
 
 pub(super) fn sends(edge: &Edge) -> bool {

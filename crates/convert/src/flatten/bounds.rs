@@ -2,7 +2,7 @@
 
 use tockwise_ir::{BinaryOp, Expr, Id, Interval, Slot, SlotId, Storage, UnaryOp};
 
-use super::build::{self, not, opposite};
+use super::build::{self, not};
 use super::walk::{self, Slots};
 
 /// The most operators and operands in a test that is worth remembering.
@@ -72,7 +72,7 @@ impl<'n> Bounds<'n> {
             },
             Expr::Binary(op, parts, _) => {
                 let (left, right) = (wide(self.of(&parts[0])), wide(self.of(&parts[1])));
-                match opposite(*op) {
+                match op.opposite() {
                     Some(negated) => truth(match always(*op, left, right) {
                         true => Some(true),
                         false => always(negated, left, right).then_some(false),
@@ -155,11 +155,11 @@ impl<'n> Bounds<'n> {
                 parts.iter().for_each(|part| self.assume(part, truth));
             }
             _ if walk::size(test) > LARGEST_FACT => {}
-            Expr::Binary(op, ..) if !truth && opposite(*op).is_some() => {
+            Expr::Binary(op, ..) if !truth && op.opposite().is_some() => {
                 self.assume(&not(test.clone()), true);
             }
             _ if !truth => self.narrowed.push((test.clone(), Interval::new(0, 0))),
-            Expr::Binary(op, parts, _) if opposite(*op).is_some() => {
+            Expr::Binary(op, parts, _) if op.opposite().is_some() => {
                 self.narrow(&parts[0], *op, self.of(&parts[1]), false);
                 self.narrow(&parts[1], *op, self.of(&parts[0]), true);
                 self.narrowed.push((not(test.clone()), Interval::new(0, 0)));

@@ -49,23 +49,10 @@ pub fn is(value: &Expr, number: i32) -> Expr {
     with(value, BinaryOp::Equal, number)
 }
 
-/// The comparison that is true where `op` is false, if `op` is a comparison.
-pub fn opposite(op: BinaryOp) -> Option<BinaryOp> {
-    Some(match op {
-        BinaryOp::Equal => BinaryOp::NotEqual,
-        BinaryOp::NotEqual => BinaryOp::Equal,
-        BinaryOp::Less => BinaryOp::GreaterOrEqual,
-        BinaryOp::GreaterOrEqual => BinaryOp::Less,
-        BinaryOp::Greater => BinaryOp::LessOrEqual,
-        BinaryOp::LessOrEqual => BinaryOp::Greater,
-        _ => return None,
-    })
-}
-
 /// `!operand`
 pub fn not(operand: Expr) -> Expr {
     match operand {
-        Expr::Binary(op, operands, span) if let Some(op) = opposite(op) => {
+        Expr::Binary(op, operands, span) if let Some(op) = op.opposite() => {
             Expr::Binary(op, operands, span)
         }
         Expr::Unary(UnaryOp::Not, inner, _) => all([*inner]),
@@ -101,24 +88,15 @@ pub fn junction(decisive: bool, operands: impl IntoIterator<Item = Expr>) -> Exp
     }
     match &kept[..] {
         [] => Expr::Const((!decisive).into()),
-        [only] if is_truth(only) => kept.remove(0),
+        [only] if only.is_truth() => kept.remove(0),
         [_, _, ..] if decisive => Expr::Or(kept),
         _ => Expr::And(kept),
     }
 }
 
-/// Whether its form shows that its value is 0 or 1.
-pub fn is_truth(expr: &Expr) -> bool {
-    match expr {
-        Expr::Binary(op, ..) => opposite(*op).is_some(),
-        Expr::Unary(op, ..) => *op == UnaryOp::Not,
-        _ => matches!(expr, Expr::Const(0 | 1) | Expr::At(..) | Expr::And(_) | Expr::Or(_)),
-    }
-}
-
 /// `test ? then : otherwise`
 pub fn conditional(test: Expr, then: Expr, otherwise: Expr) -> Expr {
-    let truths = is_truth(&then) && is_truth(&otherwise);
+    let truths = then.is_truth() && otherwise.is_truth();
     match (test.constant(), then.constant(), otherwise.constant()) {
         (Some(0), ..) => otherwise,
         (Some(_), ..) => then,

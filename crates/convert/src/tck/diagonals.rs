@@ -201,7 +201,7 @@ fn settle_joint_settings(draft: &mut Draft, flags: &Flags) {
         let holds = with(&apply(BinaryOp::Subtract, x, y), below, difference.bound);
         draft.aftermath.extend(build::only_if(both, vec![set(flag, holds)]));
     }
-    for edge in draft::edges_mut(&mut draft.network) {
+    for edge in draft.network.edges_mut() {
         let note = |(clock, value)| Some(set(*notes.get(&clock)?, Expr::Const(value)));
         edge.update.extend(joint(edge).into_iter().filter_map(note));
     }

@@ -41,10 +41,6 @@ pub fn edges(network: &Network) -> impl Iterator<Item = &Edge> {
     network.processes.iter().flat_map(|process| &process.edges)
 }
 
-pub fn edges_mut(network: &mut Network) -> impl Iterator<Item = &mut Edge> {
-    network.processes.iter_mut().flat_map(|process| &mut process.edges)
-}
-
 /// Every invariant and every guard.
 pub fn conditions_mut(processes: &mut [Process]) -> impl Iterator<Item = &mut Guard> {
     processes.iter_mut().flat_map(|Process { locations, edges, .. }| {

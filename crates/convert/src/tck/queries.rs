@@ -4,7 +4,7 @@ use tockwise_ir::{
     Conventions, Expr, Id, Interval, LocationId, Ltl, Network, Predicate, Query, Statement, Urgency,
 };
 
-use super::draft::{self, Draft};
+use super::draft::Draft;
 use super::labels::{self, Label, Places};
 use super::observer::{self, Observer};
 use crate::flatten::build::{self, TRUE, not, set};
@@ -84,7 +84,7 @@ pub fn prepare(draft: &mut Draft, queries: &mut [Refusable<Query>]) -> Vec<Searc
 /// The test that an assertion has failed.
 fn flag_assertions(draft: &mut Draft) -> Expr {
     let failed = draft.add_variable("assertion_failed", Interval::BOOL, 0);
-    for edge in draft::edges_mut(&mut draft.network) {
+    for edge in draft.network.edges_mut() {
         edge.update = walk::map_simple(&edge.update, &mut |statement| match statement {
             Statement::Expect(test, _) => {
                 build::branch(not(test.clone()), vec![set(failed, TRUE)], Vec::new())

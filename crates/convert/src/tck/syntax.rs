@@ -13,7 +13,7 @@ use super::layout::Layout;
 use crate::Refusable;
 use crate::code::{Code, Level};
 use crate::expression::{self, Dialect};
-use crate::flatten::build::{self, not, opposite};
+use crate::flatten::build::{self, not};
 
 /// What everything is called.
 pub struct Names {
@@ -76,7 +76,7 @@ impl Syntax<'_> {
                 parts.collect::<Refusable<Vec<_>>>()?.join(" && ")
             }
             Expr::Or(parts) if parts.len() == 1 => self.condition(&parts[0])?,
-            Expr::Binary(op, ..) if opposite(*op).is_some() => {
+            Expr::Binary(op, ..) if op.opposite().is_some() => {
                 expression::standard(self, test)?.text
             }
             Expr::Unary(UnaryOp::Not, inner, _) => match &**inner {
@@ -85,7 +85,7 @@ impl Syntax<'_> {
                 Expr::Const(_) | Expr::And(_) | Expr::Unary(UnaryOp::Not, ..) => {
                     self.condition(&not((**inner).clone()))?
                 }
-                Expr::Binary(op, ..) if opposite(*op).is_some() => {
+                Expr::Binary(op, ..) if op.opposite().is_some() => {
                     self.condition(&not((**inner).clone()))?
                 }
                 _ => Code::prefix("!", self.value(inner)?).text,
@@ -211,7 +211,7 @@ impl Dialect for Syntax<'_> {
                 Ok(Code::atom(format!("(if {test} then {then} else {})", self.value(&parts[2])?)))
             }
             Expr::Const(_) => expression::standard(self, expr),
-            _ if build::is_truth(expr) => self.choice(expr, 1, 0),
+            _ if expr.is_truth() => self.choice(expr, 1, 0),
             _ => expression::standard(self, expr),
         }
     }

@@ -118,7 +118,7 @@ fn of(expr: &Expr, slots: &[Values]) -> Values {
             let each = walk::reach(place).into_iter().map(|id| slots[id.index()].as_ref());
             few(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().copied())
         }
-        _ if build::is_truth(expr) => few([0, 1]),
+        _ if expr.is_truth() => few([0, 1]),
         Expr::Unary(op, inner, _) => {
             few(of(inner, slots)?.into_iter().filter_map(|it| op.apply(it).ok()))
         }

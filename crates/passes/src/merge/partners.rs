@@ -88,7 +88,7 @@ impl<'a> Partners<'a> {
                 }
                 Sync::Send(_) | Sync::Receive(_) => {
                     let sends = matches!(edge.sync, Sync::Send(_));
-                    for channel in channels(edge) {
+                    for channel in edge.channels() {
                         let ends = &mut self.channels[channel];
                         let side = if sends { &mut ends.senders } else { &mut ends.receivers };
                         side.minds_partners |= waits || sends && outranks;
@@ -132,18 +132,9 @@ impl<'a> Partners<'a> {
     /// Each channel that `edge` can use, with its other side.
     fn partners(&self, edge: &Edge) -> impl Iterator<Item = (&Channel, Side)> {
         let sends = matches!(edge.sync, Sync::Send(_));
-        channels(edge).map(move |index| {
+        edge.channels().map(move |index| {
             let Ends { senders, receivers } = self.channels[index];
             (&self.network.channels[index], if sends { receivers } else { senders })
         })
     }
-}
-
-/// The numbers of the channels that `edge` can use.
-fn channels(edge: &Edge) -> impl Iterator<Item = usize> + use<> {
-    let extent = match &edge.sync {
-        Sync::Send(channel) | Sync::Receive(channel) => channel.extent(),
-        Sync::Internal | Sync::Event(_) => None,
-    };
-    extent.into_iter().flatten()
 }

@@ -40,19 +40,9 @@ pub(super) fn between(value: &Expr, range: Interval) -> Expr {
     }
 }
 
-fn opposite(op: BinaryOp) -> Option<BinaryOp> {
-    use BinaryOp::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
-    let pairs = [(Equal, NotEqual), (Less, GreaterOrEqual), (Greater, LessOrEqual)];
-    pairs
-        .into_iter()
-        .flat_map(|(a, b)| [(a, b), (b, a)])
-        .find(|pair| pair.0 == op)
-        .map(|pair| pair.1)
-}
-
 pub(crate) fn not(operand: Expr) -> Expr {
     match operand {
-        Expr::Binary(op, operands, span) if let Some(op) = opposite(op) => {
+        Expr::Binary(op, operands, span) if let Some(op) = op.opposite() => {
             Expr::Binary(op, operands, span)
         }
         operand => Expr::unary(UnaryOp::Not, operand, Span::default()),
@@ -86,23 +76,8 @@ fn junction(
     }
     match &kept[..] {
         [] => number(!decisive),
-        [only] if is_truth(only) => kept.remove(0),
+        [only] if only.is_truth() => kept.remove(0),
         _ => join(kept),
-    }
-}
-
-/// Whether its value is certain to be 0 or 1.
-fn is_truth(expr: &Expr) -> bool {
-    match expr {
-        Expr::Binary(op, ..) => opposite(*op).is_some(),
-        _ => matches!(
-            expr,
-            Expr::Const(0 | 1)
-                | Expr::At(..)
-                | Expr::And(_)
-                | Expr::Or(_)
-                | Expr::Unary(UnaryOp::Not, ..)
-        ),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Small pieces of IR for the rewrites.
 
 use tockwise_ir::{
-    Channel, ChannelId, ChannelKind, Edge, Expr, Id, Interval, Network, Overflow, Place, Slot,
-    SlotId, Span, Statement, Storage, Type, Variable,
+    Channel, ChannelId, ChannelKind, Expr, Id, Interval, Network, Overflow, Place, Slot, SlotId,
+    Span, Statement, Storage, Type, Variable,
 };
 use tockwise_passes::footprint::{Footprint, Footprints, overlap};
 
@@ -44,10 +44,6 @@ pub fn require_after_each_move(network: &mut Network, test: &Expr) {
     for location in &mut network.processes[..][0].locations {
         location.invariant.insert(0, conjunct(test.clone()));
     }
-}
-
-pub fn edges_mut(network: &mut Network) -> impl Iterator<Item = &mut Edge> {
-    network.processes.iter_mut().flat_map(|process| &mut process.edges)
 }
 
 /// The blocks directly within a statement.

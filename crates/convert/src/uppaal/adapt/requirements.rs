@@ -37,7 +37,7 @@ pub fn lift(network: &mut Network) {
             .get(id)
             .is_some_and(|it: &Channel| !it.urgent && it.kind == ChannelKind::Binary)
     };
-    for edge in build::edges_mut(network) {
+    for edge in network.edges_mut() {
         let mut before = match &edge.sync {
             Sync::Internal => Footprint::default(),
             Sync::Send(channel) if channel.as_fixed().is_some_and(|it| is_plain(it.index())) => {
@@ -87,7 +87,7 @@ pub fn flag(network: &mut Network) {
         })
         .collect();
     let disabled = build::add_slot(network, "disabled", 1, Storage::State);
-    for (edge, must_look) in build::edges_mut(network).zip(must_look) {
+    for (edge, must_look) in network.edges_mut().zip(must_look) {
         raise(disabled, &mut edge.update);
         if must_look {
             edge.update.insert(0, only_if(Expr::slot(disabled), vec![Statement::Return]));
